@@ -5,16 +5,9 @@ import type { RequestContext } from '../executors/backends';
 import { toolError } from '../mcp/rpc';
 import { CALL_TOOL, SEARCH_TOOL } from './discovery/listing';
 import { type Exchange, invalidParams, requireText, type Services } from './exchange';
-import { type Located, locate, notFoundIn } from './names';
+import { locateTool, notFoundIn } from './names';
 
 type Run = (context: RequestContext) => Promise<JsonObject>;
-
-/** The toolkit and tool that a client means by `name`. */
-export function locateTool(toolkits: readonly Toolkit[], name: string): Promise<Located | undefined> {
-  return locate(toolkits, name, async (toolkit) =>
-    [SEARCH_TOOL, CALL_TOOL, ...(await toolkit.tools())].map(({ name }) => name),
-  );
-}
 
 export async function answerToolCall(services: Services, exchange: Exchange, params: JsonObject): Promise<JsonObject> {
   const { toolkits } = exchange;

@@ -2,6 +2,7 @@
 import { digest } from '../core/digest';
 import { quote } from '../core/names';
 import type { Toolkit } from '../core/toolkit';
+import { CALL_TOOL, SEARCH_TOOL } from './discovery/listing';
 
 const SEPARATOR = '__';
 /** The longest name that the major model APIs accept. */
@@ -40,6 +41,13 @@ export async function locate(
   }
   const toolkit = toolkits.find((each) => shown.startsWith(prefixOf(each)));
   return toolkit && { toolkit, name: shown.slice(prefixOf(toolkit).length) };
+}
+
+/** The toolkit and tool that a client means by `name`. */
+export function locateTool(toolkits: readonly Toolkit[], name: string): Promise<Located | undefined> {
+  return locate(toolkits, name, async (toolkit) =>
+    [SEARCH_TOOL, CALL_TOOL, ...(await toolkit.tools())].map(({ name }) => name),
+  );
 }
 
 export function notFoundIn(toolkits: readonly Toolkit[], what: string, name: string): string {

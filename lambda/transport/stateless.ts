@@ -5,9 +5,9 @@ import type { ClientProfile } from '../mcp/client';
 import { decodeHeaderValue, mirroredArguments, mirroredName } from '../mcp/headers';
 import { isRevision, META, type Revision, TRAITS } from '../mcp/revisions';
 import { metaOf, RPC_CODE, RpcError, type RpcRequest } from '../mcp/rpc';
-import { locateTool } from '../protocol/call-tool';
 import { invalidParams } from '../protocol/exchange';
 import { profileFromMeta, requireRevision } from '../protocol/handshake';
+import { locateTool } from '../protocol/names';
 import { type Incoming, SESSION_HEADER, VERSION_HEADER } from './incoming';
 
 const STATELESS_METHODS = ['server/discover', 'subscriptions/listen'];
