@@ -1,7 +1,10 @@
 import type { Options, ValidateFunction } from 'ajv';
 import { Ajv2019 } from 'ajv/dist/2019';
 import { Ajv2020 } from 'ajv/dist/2020';
+import type { JsonObject } from '../../core/json';
 import { EXACT_KEYWORDS } from './exact-keywords';
+import { foldConstants } from './fold-constants';
+import { lazyKeywords } from './lazy-keywords';
 import type { PreparedSchema } from './prepare';
 
 /** Real schemas are full of escapes such as `\_`, which Unicode mode forbids. */
@@ -26,9 +29,36 @@ const OPTIONS: Options = {
   code: { optimize: false, regExp: Object.assign(toRegExp, { code: 'toRegExp' }) },
 };
 
-/** Each schema gets an Ajv of its own, so that no `$id` can collide with another toolkit's. Nothing is fetched. */
-export function compileSchema({ schema, legacy }: PreparedSchema, allErrors: boolean): ValidateFunction {
+/** These need to know what their neighbours evaluated, or how they were reached, which a part by itself can't tell. */
+const NEEDS_THE_WHOLE = /^(unevaluated(Items|Properties)|\$(dynamic|recursive)(Ref|Anchor))$/;
+const INTO_A_BRANCH = /\/(any|one)Of\//;
+
+/** Whether its parts are compiled as values reach them. */
+export function compilesLazily({ schema, isLarge, subschemas }: PreparedSchema): boolean {
+  const standsAlone = (each: JsonObject): boolean =>
+    (each === schema || each.$id === undefined) && !Object.keys(each).some((name) => NEEDS_THE_WHOLE.test(name));
+  return isLarge && subschemas.every(standsAlone);
+}
+
+/**
+ * Each schema gets an Ajv of its own, so that no `$id` can collide with another toolkit's. Nothing is fetched.
+ * @param onPart Is given a way to compile each part that was left for later.
+ */
+export function compileSchema(
+  prepared: PreparedSchema,
+  allErrors: boolean,
+  onPart?: (compile: () => void) => void,
+): ValidateFunction {
+  const { schema, legacy, subschemas } = prepared;
+  if (!subschemas.some(({ $ref }) => typeof $ref === 'string' && INTO_A_BRANCH.test($ref))) {
+    for (const each of subschemas) {
+      if (Array.isArray(each.oneOf)) each.oneOf = foldConstants(each.oneOf);
+      if (Array.isArray(each.anyOf)) each.anyOf = foldConstants(each.anyOf);
+    }
+  }
   const ajv = new (legacy ? Ajv2019 : Ajv2020)({ ...OPTIONS, allErrors }).removeKeyword('id');
-  for (const definition of EXACT_KEYWORDS) ajv.removeKeyword(definition.keyword as string).addKeyword(definition);
+  for (const definition of [...EXACT_KEYWORDS, ...(compilesLazily(prepared) ? lazyKeywords(onPart) : [])]) {
+    ajv.removeKeyword(definition.keyword as string).addKeyword(definition);
+  }
   return ajv.compile(schema);
 }

@@ -27,14 +27,15 @@ export function withStandIns(value: Json | undefined, onValue: () => void): unkn
   return copy ?? value;
 }
 
-function original(data: Json, place?: { parentData: object; parentDataProperty: string | number }): Json {
+/** What `data` stands for. A number is known by its place. */
+export function original(data: Json, place?: { parentData: object; parentDataProperty: string | number }): Json {
   if (typeof data === 'object' && data !== null) return originals.get(data) ?? data;
   if (typeof data !== 'number' || !place) return data;
   return (originals.get(place.parentData) as Record<string, Json> | undefined)?.[place.parentDataProperty] ?? data;
 }
 
 /** The same text for values that JSON Schema calls equal. */
-function canonical(value: Json | undefined): string {
+export function canonical(value: Json | undefined): string {
   if (typeof value === 'number' || value instanceof ExactNumber) return canonicalNumber(value);
   if (Array.isArray(value)) return `[${value.map(canonical)}]`;
   if (!isJsonObject(value)) return JSON.stringify(value);
@@ -76,6 +77,13 @@ function listChoices(choices: readonly Json[]): string {
   return `must be one of ${shown.join(', ')}${more > 0 ? `, or ${more} more` : ''}`;
 }
 
+export const UNIQUE_ITEMS = keyword<boolean, Json[]>(
+  'uniqueItems',
+  'array',
+  () => 'must not have duplicate items',
+  (unique) => (items) => !unique || new Set(items.map(canonical)).size === items.length,
+);
+
 export const EXACT_KEYWORDS: readonly FuncKeywordDefinition[] = [
   bound('minimum', '>=', (order) => order >= 0),
   bound('maximum', '<=', (order) => order <= 0),
@@ -94,10 +102,5 @@ export const EXACT_KEYWORDS: readonly FuncKeywordDefinition[] = [
     (only) => `must be ${stringifyJson(only)}`,
     (only) => oneOf([only]),
   ),
-  keyword<boolean, Json[]>(
-    'uniqueItems',
-    'array',
-    () => 'must not have duplicate items',
-    (unique) => (items) => !unique || new Set(items.map(canonical)).size === items.length,
-  ),
+  UNIQUE_ITEMS,
 ];

@@ -7,6 +7,10 @@ export interface PreparedSchema {
   readonly legacy: boolean;
   /** Whether validation can take far longer than the input is long. */
   readonly mayRunAway: boolean;
+  /** Whether compiling it all can take a noticeable time. */
+  readonly isLarge: boolean;
+  /** The root among them. */
+  readonly subschemas: readonly JsonObject[];
 }
 
 const words = (text: string): Set<string> => new Set(text.split(' '));
@@ -19,14 +23,18 @@ const RUNAWAY = words(
   'pattern patternProperties $ref $dynamicRef $recursiveRef allOf anyOf oneOf not if dependencies dependentSchemas multipleOf',
 );
 const DRAFT_04_BOUNDS = { exclusiveMinimum: 'minimum', exclusiveMaximum: 'maximum' };
+/** Each takes about 0.2 ms to compile. */
+const FEW_NODES = 200;
 
-/** @param visit Sees each prepared subschema. */
-export function prepareSchema(published: JsonObject, visit?: (subschema: JsonObject) => void): PreparedSchema {
+export function prepareSchema(published: JsonObject): PreparedSchema {
   const dialect = String(published.$schema);
   let legacy = /draft-0\d|2019-09/.test(dialect);
   let mayRunAway = false;
+  let nodes = 0;
+  const subschemas: JsonObject[] = [];
 
   function prepare(node: Json | undefined): Json | undefined {
+    if (typeof node === 'object' || node === false) nodes++;
     if (node instanceof ExactNumber) return Math.min(Number(node.digits), Number.MAX_VALUE);
     if (Array.isArray(node)) return node.map(prepare) as Json[];
     if (!isJsonObject(node)) return node;
@@ -36,7 +44,7 @@ export function prepareSchema(published: JsonObject, visit?: (subschema: JsonObj
     mayRunAway ||= keywords.some(([name]) => RUNAWAY.has(name));
     const prepared = Object.fromEntries(keywords.map(([name, value]) => [name, prepareKeyword(name, value)]));
     const subschema = coverProto(modernize(prepared));
-    visit?.(subschema);
+    subschemas.push(subschema);
     return subschema;
   }
 
@@ -47,7 +55,7 @@ export function prepareSchema(published: JsonObject, visit?: (subschema: JsonObj
   }
 
   const schema = prepare(published) as JsonObject;
-  return { schema, legacy, mayRunAway };
+  return { schema, legacy, mayRunAway, isLarge: nodes > FEW_NODES, subschemas };
 }
 
 /** Spellings from draft-04 and OpenAPI 3.0. Ajv itself takes `nullable: true` beside a `type`. */

@@ -1,5 +1,4 @@
 /** Checks a value against a published schema, in bounded time. */
-import { type Context, createContext, Script } from 'node:vm';
 import type { ErrorObject, ValidateFunction } from 'ajv';
 import { LRUCache } from 'lru-cache';
 import { type Json, type JsonObject, stringifyJson } from '../../core/json';
@@ -7,6 +6,7 @@ import { quote } from '../../core/names';
 import { compileSchema } from './compile';
 import { withStandIns } from './exact-keywords';
 import { type PreparedSchema, prepareSchema } from './prepare';
+import { isTimeOut, TIME_LIMIT_MS, within } from './time-limit';
 
 interface Validators extends PreparedSchema {
   everyFault?: ValidateFunction;
@@ -15,7 +15,6 @@ interface Validators extends PreparedSchema {
 
 /** Past this many values, only the first fault is sought: a list of them all could fill the memory. */
 const MANY_VALUES = 1_000;
-const TIME_LIMIT_MS = { few: 400, many: 800 };
 const SHOWN_FAULTS = 10;
 
 /** Measured: a compiled schema holds about this much for its own Ajv, and twenty times its text. */
@@ -31,38 +30,34 @@ const validators = new LRUCache<JsonObject, Validators>({
 /** What is wrong with `value`, a line for each fault. */
 export function findFaults(schema: JsonObject, value: Json): string[] {
   let values = 0;
-  const data = withStandIns(value, () => values++);
+  // In a holder, since an exact number is known by its place.
+  const holder = withStandIns([value], () => values++) as Json[];
+  const place = { instancePath: '', parentData: holder, parentDataProperty: 0, rootData: holder, dynamicAnchors: {} };
   const many = values > MANY_VALUES;
 
   const known = validators.memo(schema);
   const kind = many ? 'firstFault' : 'everyFault';
-  known[kind] ??= compileSchema(known, !many);
-  const validate = known[kind];
+  if (!known.isLarge) known[kind] ??= compileSchema(known, !many);
+  const check = (): ErrorObject[] => {
+    known[kind] ??= compileSchema(known, !many);
+    const validate = known[kind];
+    const errors = validate(holder[0], place) ? [] : (validate.errors ?? []);
+    validate.errors = null;
+    return errors;
+  };
 
+  let errors: ErrorObject[];
   try {
-    const limit = many ? TIME_LIMIT_MS.many : TIME_LIMIT_MS.few;
-    if (many || known.mayRunAway ? within(limit, () => validate(data)) : validate(data)) return [];
+    if (many || known.isLarge) errors = within(TIME_LIMIT_MS, check);
+    else errors = known.mayRunAway ? within(TIME_LIMIT_MS / 2, check) : check();
   } catch (error) {
-    const { code, name } = error as NodeJS.ErrnoException;
-    if (code !== 'ERR_SCRIPT_EXECUTION_TIMEOUT' && name !== 'RangeError') throw error;
+    if (!isTimeOut(error) && (error as Error).name !== 'RangeError') throw error;
+    // It may have been stopped halfway through compiling a part.
+    if (known.isLarge) validators.delete(schema);
     return ["checking against the schema's patterns and references took too long; try shorter or simpler values"];
   }
-  const faults = [...new Set(validate.errors?.slice(0, MANY_VALUES).map(describe))];
-  validate.errors = null;
+  const faults = [...new Set(errors.slice(0, MANY_VALUES).map(describe))];
   return faults.length > SHOWN_FAULTS ? [...faults.slice(0, SHOWN_FAULTS), 'and more'] : faults;
-}
-
-let watched: { context: Context; script: Script } | undefined;
-
-/** Only a `vm` time-out can stop a regular expression that is backtracking. It isolates nothing else. */
-function within(timeout: number, task: () => boolean): boolean {
-  watched ??= { context: createContext(), script: new Script('task()') };
-  watched.context.task = task;
-  try {
-    return watched.script.runInContext(watched.context, { timeout });
-  } finally {
-    watched.context.task = undefined;
-  }
 }
 
 function describe({ instancePath, keyword, params, message, propertyName }: ErrorObject): string {
