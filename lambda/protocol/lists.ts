@@ -71,7 +71,7 @@ async function render(
   let length = 0;
   for (const [at, toolkit] of toolkits.entries()) {
     if (at < firstToolkit) continue;
-    for (const [index, entry] of (await entriesOf(field, toolkit)).entries()) {
+    for (const [index, entry] of (await entriesOf(field, toolkit, toolkits.slice(0, at))).entries()) {
       if (at === firstToolkit && index < firstEntry) continue;
       const readable = field === 'tools' ? degradeTool(entry, traits) : entry;
       const text = stringifyJson({ ...readable, name: shownName(toolkits, { toolkit, name: String(entry.name) }) });
@@ -84,7 +84,12 @@ async function render(
   return new ListPage(field, texts.join());
 }
 
-async function entriesOf(field: ListField, toolkit: Toolkit): Promise<JsonObject[]> {
+async function entriesOf(field: ListField, toolkit: Toolkit, earlier: readonly Toolkit[]): Promise<JsonObject[]> {
   if (field === 'tools' && (await toolkit.settings()).discovery === 'search') return [SEARCH_TOOL, CALL_TOOL];
-  return (await toolkit[field]()).map(({ listed }) => listed);
+  const listedIn = async (each: Toolkit): Promise<JsonObject[]> => (await each[field]()).map(({ listed }) => listed);
+  if (field === 'tools' || field === 'prompts') return listedIn(toolkit);
+  // A URI has no prefix, so reading one that an earlier toolkit serves would give that toolkit's content.
+  const address = field === 'resources' ? 'uri' : 'uriTemplate';
+  const taken = new Set((await Promise.all(earlier.map(listedIn))).flat().map((listed) => listed[address]));
+  return (await listedIn(toolkit)).filter((listed) => !taken.has(listed[address]));
 }
