@@ -32,10 +32,11 @@ export function createTracer({ settings, clock, background }: Platform, destinat
       const id = randomId(8);
       const startedAt = clock.now();
       const tool = nameExcerpt(facts.toolName);
+      // `tracestate` means nothing outside the trace that it came with.
+      const { tracestate: _tracestate, ...outsideTheTrace } = facts.trace;
       return {
         context: {
-          // `tracestate` means nothing outside the trace that it came with.
-          ...(fromClient ? facts.trace : facts.trace.baggage && { baggage: facts.trace.baggage }),
+          ...(fromClient ? facts.trace : outsideTheTrace),
           traceparent: `00-${traceId}-${id}-${sampled ? '01' : '00'}`,
         },
         end(isError) {
