@@ -1,5 +1,5 @@
 import { isJsonObject, type Json, type JsonObject } from '../core/json';
-import { resolveLocalRef } from './local-ref';
+import { resolveLocalRef } from '../core/local-ref';
 
 /** Their subschemas describe the same object as the schema that holds them. */
 const BRANCHING = new Set(['allOf', 'anyOf', 'oneOf', 'then', 'else']);
