@@ -4,6 +4,7 @@ import { randomUUID } from 'node:crypto';
 import Fastify, { type FastifyInstance, type FastifyRequest } from 'fastify';
 import { z } from 'zod';
 import { GatewayError } from '../core/errors';
+import { HOPS_HEADER } from '../core/hops';
 import { LIMITS } from '../core/limits';
 import type { Parts } from '../transport/parts';
 import { WITHOUT_SCHEMAS } from '../transport/without-schemas';
@@ -63,6 +64,7 @@ export function createAdminApp(parts: Parts, options: AdminOptions): FastifyInst
           deadline,
           ifMatch: request.headers['if-match'],
           origin: `${request.protocol}://${request.host}`,
+          hops: request.headers[HOPS_HEADER]?.toString(),
           params: request.params,
           query: parseInput(route.query ?? NOTHING, { ...(request.query as object) }, 'The query'),
           body: parseInput(route.body ?? NOTHING, request.body === undefined ? {} : request.body),

@@ -22,6 +22,8 @@ export interface AdminRequest<Path = string, Query = unknown, Body = unknown> ex
   /** The scheme and host at which the request arrived. */
   readonly origin: string;
   readonly body: Body;
+  /** The request's `Mcpgw-Hops` header. */
+  readonly hops?: string;
   /** Replaces the route's status, or adds headers. */
   respond(response: { status?: number; headers?: Record<string, string> }): void;
 }

@@ -13,5 +13,5 @@ export interface Caller {
   readonly expiresAt?: number;
 }
 
-/** W3C trace context, under its header names. */
-export type TraceContext = Readonly<Partial<Record<'traceparent' | 'tracestate' | 'baggage', string>>>;
+/** What follows a request to its backend, under its header names: W3C trace context, and the count of hops. */
+export type TraceContext = Readonly<Partial<Record<'traceparent' | 'tracestate' | 'baggage' | 'mcpgw-hops', string>>>;

@@ -13,6 +13,7 @@ const STATUS = {
   internal: 500,
   upstream_failed: 502,
   unavailable: 503,
+  loop_detected: 508,
 } as const;
 
 export type ErrorCode = keyof typeof STATUS;

@@ -12,11 +12,15 @@ export const LIMITS = {
   requestBytes: 4 * MiB,
   unpackedAdminBytes: 32 * MiB,
   resultBytes: 16 * MiB,
+  /** A result as the client gets it: with JSON's escapes, in base64, or both as text and as `structuredContent`. */
+  replyBytes: 32 * MiB,
   timeoutMs: 14 * 60_000,
   toolkitsPerConnection: 10,
+  /** Gateways that one request may pass through, each calling the next. */
+  hops: 4,
   batchMessages: 100,
-  /** Once a batch's replies pass this, its remaining requests are refused. */
-  batchReplyBytes: 16 * MiB,
+  /** A request whose reply might not fit in its batch's response is refused. Lambda streams at most 200 MB. */
+  batchReplyBytes: 160 * MiB,
   /** On one SSE session, whose item lists them. */
   callsInFlight: 200,
   requestIdLength: 256,

@@ -48,6 +48,8 @@ export function createGatewayApp(
     (route: Route): RouteHandlerMethod =>
     (request, reply) => {
       const incoming = read(request, reply);
+      // At the door, so that a loop takes no session or stream either.
+      incoming.nextHop();
       route(gateway, incoming).catch((error) => refuse(parts, incoming, error));
     };
 

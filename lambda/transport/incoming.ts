@@ -2,7 +2,9 @@
 import { randomUUID } from 'node:crypto';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import type { AccessRequest, Credential } from '../access/access';
+import type { TraceContext } from '../core/caller';
 import { GatewayError } from '../core/errors';
+import { HOPS_HEADER, nextHop } from '../core/hops';
 import { LIMITS } from '../core/limits';
 import { isToolkitId, quote, TOOLKIT_ID_RULE } from '../core/names';
 import type { RequestId } from '../mcp/rpc';
@@ -51,6 +53,11 @@ export class Incoming {
     const value = (this.request.query as Record<string, string | string[] | undefined>)[name];
     if (Array.isArray(value)) throw new GatewayError('invalid_request', `The URL has more than one '${name}'`);
     return value || undefined;
+  }
+
+  /** The count that this request's backends are sent. It refuses a request that is going round in a loop. */
+  nextHop(): TraceContext {
+    return nextHop(this.header(HOPS_HEADER));
   }
 
   /** The gateway's own origin, as clients name it. */

@@ -13,5 +13,10 @@ export function traceContext(incoming: Incoming, { params }: RpcRequest): TraceC
   const traceparent = read('traceparent', TRACEPARENT);
   const tracestate = traceparent && read('tracestate', HEADER_VALUE);
   const baggage = read('baggage', HEADER_VALUE);
-  return { ...(traceparent && { traceparent }), ...(tracestate && { tracestate }), ...(baggage && { baggage }) };
+  return {
+    ...incoming.nextHop(),
+    ...(traceparent && { traceparent }),
+    ...(tracestate && { tracestate }),
+    ...(baggage && { baggage }),
+  };
 }

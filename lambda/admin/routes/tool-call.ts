@@ -1,5 +1,6 @@
 import type { Caller } from '../../core/caller';
 import { GatewayError } from '../../core/errors';
+import { nextHop } from '../../core/hops';
 import { quote } from '../../core/names';
 import type { ClientLink } from '../../mcp/client';
 import { LATEST_HANDSHAKE_REVISION } from '../../mcp/revisions';
@@ -37,7 +38,7 @@ export const toolCallRoute = route({
       caller: operatorCaller(operator),
       client: OPERATOR_CLIENT,
       requestId,
-      trace: {},
+      trace: nextHop(request.hops),
       signal,
     };
     return callTool(parts, context, { name: params.name, arguments: body.arguments }).catch((error) => {

@@ -1,4 +1,5 @@
 /** What the bridge says upstream on a caller's behalf, in either era. */
+import { HOPS_HEADER } from '../../core/hops';
 import { isJsonObject, type JsonObject } from '../../core/json';
 import { PRODUCT } from '../../core/product';
 import { LATEST_REVISION, META, TRAITS } from '../../mcp/revisions';
@@ -23,7 +24,7 @@ export function capabilitiesFor({ client }: Link, upstreamIsStateless: boolean):
 export function statelessParams(link: Link, params: JsonObject): JsonObject {
   const _meta = {
     ...endToEndMeta(params),
-    ...link.trace,
+    ...traceMeta(link),
     [META.protocolVersion]: LATEST_REVISION,
     [META.clientInfo]: PRODUCT,
     [META.clientCapabilities]: capabilitiesFor(link, true),
@@ -33,11 +34,16 @@ export function statelessParams(link: Link, params: JsonObject): JsonObject {
 }
 
 export function sessionParams(link: Link, params: JsonObject): JsonObject {
-  const _meta = { ...endToEndMeta(params), ...link.trace };
+  const _meta = { ...endToEndMeta(params), ...traceMeta(link) };
   return {
     ...without(params, 'task', 'inputResponses', 'requestState'),
     _meta: Object.keys(_meta).length > 0 ? _meta : undefined,
   };
+}
+
+/** The count of hops travels as a header alone. */
+function traceMeta({ trace }: Link): JsonObject {
+  return without(trace, HOPS_HEADER);
 }
 
 /** The `_meta` of params or a result that is meant for the far end, if there is any. */

@@ -12,7 +12,8 @@ const PATIENCE_MS = 2_000;
 /** How a server turns away another revision's message, or a session that it has forgotten, without running it. */
 const TURNED_AWAY = [400, 404, 405, 406, 415];
 const BUSY = [408, 429, 502, 503, 504];
-const DENIED = [401, 403, 407];
+/** 508 is a gateway's refusal of a loop. */
+const DENIED = [401, 403, 407, 508];
 const CALL_FAULTS: number[] = [RPC_CODE.invalidParams, RPC_CODE.internalError, RPC_CODE.resourceNotFound];
 
 export class Refusal extends BackendError {
