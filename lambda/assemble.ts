@@ -1,9 +1,10 @@
 /** Builds the parts that both apps take. Lambda's handlers and the local run all start here. */
 import { createAccess } from './access/create-access';
+import type { Audit } from './audit/audit';
 import { createAudit } from './audit/create-audit';
 import { Background } from './core/background';
 import type { Clock } from './core/clock';
-import type { Log } from './core/log';
+import { type Log, watchErrors } from './core/log';
 import type { Settings } from './core/settings';
 import { createBackends } from './executors/create-backends';
 import { createRegistry } from './registry/dynamo/registry';
@@ -20,9 +21,11 @@ export interface Foundations {
 }
 
 export function assemble(settings: Settings, { store, clock, log, registry: given }: Foundations): Parts {
-  const platform = { settings, store, clock, log, background: new Background(log) };
+  // Whatever is logged as an error is the gateway's own fault. The audit has a metric of its own for its failures.
+  const counted = watchErrors(log, () => audit.measure('Faults', 1));
+  const platform = { settings, store, clock, log: counted, background: new Background(counted) };
   const registry = given ?? createRegistry(platform);
-  const audit = createAudit(platform);
+  const audit: Audit = createAudit({ ...platform, log });
   return {
     ...platform,
     registry,

@@ -27,6 +27,18 @@ export function createLog(
   );
 }
 
+/** The same log, which also tells `onError` of each error. */
+export function watchErrors(log: Log, onError: () => void): Log {
+  return {
+    info: log.info.bind(log),
+    warn: log.warn.bind(log),
+    error(...line: Parameters<Log['error']>) {
+      log.error(...line);
+      onError();
+    },
+  } as Log;
+}
+
 /** Errors from HTTP and AWS clients hold their request, credentials included, so only these fields are logged. */
 function describe(error: Error): object {
   const { name, message, stack, cause } = error;

@@ -4,8 +4,13 @@ import { countNodes } from './json';
 const LARGE_LENGTH = 1024 * 1024;
 /** So that the largest toolkit has no more nodes than one text may. */
 const NODE_BYTES = 24;
-/** Collecting is worth its pause past a third of the function's memory. Never, outside Lambda. */
-const CROWDED_BYTES = (Number(process.env.AWS_LAMBDA_FUNCTION_MEMORY_SIZE ?? Infinity) * 1024 * 1024) / 3;
+/** Unbounded outside Lambda. */
+const MEMORY_MB = Number(process.env.AWS_LAMBDA_FUNCTION_MEMORY_SIZE ?? Infinity);
+/** Collecting is worth its pause past a third of the function's memory. */
+const CROWDED_BYTES = (MEMORY_MB * 1024 * 1024) / 3;
+
+/** A result at the limits needs most of 512 MB while it is parsed, checked and written. */
+export const LARGEST_RESULTS_AT_ONCE = Math.max(Math.floor(MEMORY_MB / 512), 1);
 
 let collect: NodeJS.GCFunction | undefined;
 

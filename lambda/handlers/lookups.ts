@@ -1,18 +1,33 @@
 /** What a function asks AWS about itself. Each client is loaded when first needed, to keep it out of the cold start. */
 
+import { GatewayError } from '../core/errors';
 import type { Log } from '../core/log';
 import { once } from '../core/once';
 
-export async function readSecret(arn: string): Promise<string> {
+const LOOKUP_TIMEOUT_MS = 5_000;
+
+/** Fails as the store does, so that the fault is the gateway's own and not that of the tool which met it. */
+export function readSecret(arn: string): Promise<string> {
+  return secretText(arn).catch((cause) => {
+    throw new GatewayError('unavailable', "The gateway can't read its own secret. Try again shortly.", {
+      cause,
+      headers: { 'retry-after': '1' },
+    });
+  });
+}
+
+async function secretText(arn: string): Promise<string> {
   const { GetSecretValueCommand, SecretsManagerClient } = await import('@aws-sdk/client-secrets-manager');
-  const { SecretString } = await new SecretsManagerClient().send(new GetSecretValueCommand({ SecretId: arn }));
+  const abortSignal = AbortSignal.timeout(LOOKUP_TIMEOUT_MS);
+  const { SecretString } = await new SecretsManagerClient().send(new GetSecretValueCommand({ SecretId: arn }), {
+    abortSignal,
+  });
   if (!SecretString) throw new Error(`The secret ${arn} has no text`);
   return SecretString;
 }
 
 /** What a new account may have in all. */
 const SMALLEST_CONCURRENCY = 10;
-const LOOKUP_TIMEOUT_MS = 5_000;
 const RETRY_AFTER_MS = 60_000;
 
 /** The configured budget, but never over half the account's concurrency, so that streams can't starve calls. */

@@ -11,6 +11,7 @@ import { type Exchange, requireSession, type Services } from './exchange';
 import { discoverResult, initializeResult, requireLogLevel } from './handshake';
 import { type ListField, ListPage, listPage } from './lists';
 import { complete, getPrompt, readResource, subscribe, unsubscribe } from './offerings';
+import { fitsReply, replyTooLarge, shrinkToolResult } from './reply-size';
 
 /** A stateless client may have no stream to hear of changes on, so this bounds how long it keeps an old list. */
 const LIST_TTL_MS = 15_000;
@@ -29,6 +30,8 @@ interface Method {
   readonly fresh?: boolean;
   readonly ttlMs?: number;
   degrade?(result: JsonObject, traits: Traits): JsonObject;
+  /** Gives a result that is too large for a reply a smaller form. Without it, such a result is an error. */
+  shrink?(result: JsonObject, traits: Traits): JsonObject;
 }
 
 function list(field: ListField): Method {
@@ -48,7 +51,7 @@ const METHODS = new Map<string, Method>([
   ],
   ['ping', { run: async () => ({}), stateless: false }],
   ['tools/list', list('tools')],
-  ['tools/call', { run: answerToolCall, degrade: degradeToolResult }],
+  ['tools/call', { run: answerToolCall, degrade: degradeToolResult, shrink: shrinkToolResult }],
   ['prompts/list', list('prompts')],
   ['prompts/get', { run: getPrompt, degrade: degradePromptResult, fresh: true }],
   ['resources/list', list('resources')],
@@ -82,14 +85,14 @@ export async function dispatch(services: Services, exchange: Exchange, request: 
       const others = stringifyJson(finish({ nextCursor }, method, traits)).slice(1, -1);
       return { text: resultText(id, `{"${field}":[${entries}]${others && `,${others}`}}`) };
     }
-    return { text: resultText(id, stringifyJson(finish(outcome, method, traits))) };
+    const result = finish(outcome, method, traits);
+    const fitted = fitsReply(result) ? result : method.shrink?.(result, traits);
+    if (!fitted) throw replyTooLarge();
+    return { text: resultText(id, stringifyJson(fitted)) };
   } catch (err) {
     const expected = err instanceof RpcError || (err instanceof GatewayError && err.status < 500);
-    if (!expected) {
-      services.log.error({ err, request_id: exchange.requestId }, 'A request failed');
-      services.audit.measure('Faults', 1);
-    }
-    const error = toRpcError(err);
+    if (!expected) services.log.error({ err, request_id: exchange.requestId }, 'A request failed');
+    const error = toRpcError(err instanceof RpcError && !fitsReply(err.toBody()) ? replyTooLarge() : err);
     return { text: errorText(id, error), errorCode: error.code };
   }
 }

@@ -4,6 +4,7 @@ import type { Clock } from '../core/clock';
 import { randomId } from '../core/digest';
 import { GatewayError } from '../core/errors';
 import { parseJson, stringifyJson } from '../core/json';
+import type { Log } from '../core/log';
 import { isResponse, type RequestId, type RpcMessage, type RpcResponse } from '../mcp/rpc';
 import { isRequestId } from '../protocol/messages';
 import { inboxAddress } from './addresses';
@@ -21,12 +22,13 @@ export class Inbox {
     private readonly mailbox: Mailbox,
     private readonly ration: WriteRation,
     private readonly clock: Clock,
+    private readonly log: Log,
   ) {}
 
   /** Makes room for the answer to a request to the client, and gives that request's id. */
   async expectAnswer(channel: string): Promise<string> {
     const id = QUESTION + randomId(8);
-    await this.mailbox.post(inboxAddress(channel, 'answer', id), UNANSWERED);
+    await this.mailbox.post(inboxAddress(channel, 'answer', id), UNANSWERED, { readsGzip: true });
     return id;
   }
 
@@ -35,8 +37,8 @@ export class Inbox {
     if (isResponse(message)) {
       if (typeof message.id !== 'string' || !message.id.startsWith(QUESTION)) return;
       const address = inboxAddress(channel, 'answer', message.id);
-      if ((await this.mailbox.find(address))?.text === UNANSWERED)
-        await this.mailbox.post(address, stringifyJson(message));
+      const room = await this.mailbox.find(address);
+      if (room?.text === UNANSWERED) await this.mailbox.post(address, stringifyJson(message), { gzip: room.readsGzip });
     } else if (message.method === 'notifications/cancelled' && isRequestId(message.params?.requestId)) {
       if (!this.ration.take(channel)) throw new GatewayError('rate_limited', 'Too many cancellations in one minute');
       await this.mailbox.post(inboxAddress(channel, 'cancellation', message.params.requestId), '');
@@ -46,14 +48,19 @@ export class Inbox {
   /** Undefined if `signal` aborts first. */
   async answer(channel: string, id: string, signal: AbortSignal): Promise<RpcResponse | undefined> {
     const askedAt = this.clock.now();
+    let failing = false;
     while (!signal.aborted) {
       await this.clock.sleep(pollInterval(this.clock.now() - askedAt), signal);
-      // A read that fails is made again at the next poll.
-      const text = await this.mailbox
-        .find(inboxAddress(channel, 'answer', id))
-        .then((letter) => letter && this.mailbox.open(letter))
-        .catch(() => undefined);
-      if (text) return parseJson(text) as RpcResponse;
+      try {
+        const letter = await this.mailbox.find(inboxAddress(channel, 'answer', id));
+        const text = letter && (await this.mailbox.open(letter));
+        if (text) return parseJson(text) as RpcResponse;
+        failing = false;
+      } catch (err) {
+        // The next poll reads again. A spell of failures is logged once.
+        if (!failing) this.log.error({ err }, "A client's answer could not be read");
+        failing = true;
+      }
     }
     return undefined;
   }

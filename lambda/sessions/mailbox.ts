@@ -2,6 +2,8 @@
  * Messages between invocations. Nothing can wake a running Lambda, so the reader polls. Writers share no clock, so it
  * reads everything, with no cursor, and deletes what it has dealt with.
  */
+import { promisify } from 'node:util';
+import { constants, gunzip, gzip } from 'node:zlib';
 import type { Clock } from '../core/clock';
 import { randomId } from '../core/digest';
 import { makeRoomFor } from '../core/memory';
@@ -22,9 +24,21 @@ export interface Letter extends Key {
   readonly sentAt: number;
   readonly text?: string;
   /** A large text, written first, each part in a partition of its own. */
-  readonly parts?: { readonly id: string; readonly count: number };
+  readonly parts?: {
+    readonly id: string;
+    readonly count: number;
+    /** Set if the parts together are gzipped. */
+    readonly unpackedBytes?: number;
+  };
   /** The admitted call that this letter ends. */
   readonly ends?: string;
+  /** Its writer can open a compressed letter in its place. */
+  readonly readsGzip?: boolean;
+}
+
+export interface Postage extends Pick<Letter, 'ends' | 'readsGzip'> {
+  /** Compresses a large text, for a reader that has said that it can open one. */
+  readonly gzip?: boolean;
 }
 
 interface Part extends Key {
@@ -38,16 +52,18 @@ export class Mailbox {
     private readonly clock: Clock,
   ) {}
 
-  async post(address: Key, text: string, ends?: string): Promise<void> {
+  async post(address: Key, text: string, { gzip: packed, ...marks }: Postage = {}): Promise<void> {
     const sentAt = this.clock.now();
-    const letter: Letter = { ...address, ttl: toTtl(sentAt + LIFE_MS), sentAt, ends };
+    const letter: Letter = { ...address, ttl: toTtl(sentAt + LIFE_MS), sentAt, ...marks };
     makeRoomFor(text);
-    const bytes = Buffer.from(text);
-    if (bytes.length <= INLINE_BYTES) {
+    const size = Buffer.byteLength(text);
+    if (size <= INLINE_BYTES) {
       await this.store.put('sessions', { ...letter, text });
       return;
     }
-    const parts = { id: randomId(), count: Math.ceil(bytes.length / PART_BYTES) };
+    const bytes = packed ? await promisify(gzip)(text, { level: constants.Z_BEST_SPEED }) : Buffer.from(text);
+    const count = Math.ceil(bytes.length / PART_BYTES);
+    const parts = { id: randomId(), count, unpackedBytes: packed ? size : undefined };
     const items = partKeys(parts).map(
       (key, at): Part => ({
         ...key,
@@ -56,7 +72,7 @@ export class Mailbox {
       }),
     );
     for (const some of inGroups(items)) {
-      makeRoomFor(bytes);
+      makeRoomFor(text);
       await this.store.putMany('sessions', some);
     }
     await this.store.put('sessions', { ...letter, parts });
@@ -80,7 +96,10 @@ export class Mailbox {
         length += part.bytes.length;
       }
     }
-    return bytes.toString('utf8', 0, length);
+    if (parts.unpackedBytes === undefined) return bytes.toString('utf8', 0, length);
+    makeRoomFor({ length: parts.unpackedBytes });
+    // One chunk with room for it all, so that it isn't copied.
+    return (await promisify(gunzip)(bytes.subarray(0, length), { chunkSize: parts.unpackedBytes + 1 })).toString();
   }
 
   /** Parts are left to expire, since deleting one costs as much as writing it did. */

@@ -3,6 +3,7 @@ import type { Log } from '../core/log';
 import type { Key } from '../store/tables';
 import { letterAddress } from './addresses';
 import type { Mailbox } from './mailbox';
+import type { Session } from './sessions';
 
 /** A backend that reports faster than the table takes it loses reports, not the gateway its memory. */
 const CONGESTED_LENGTH = 1024 * 1024;
@@ -19,7 +20,7 @@ export class Outbox {
   constructor(
     private readonly mailbox: Mailbox,
     private readonly log: Log,
-    private readonly channel: string,
+    private readonly session: Pick<Session, 'channel' | 'readsGzip'>,
     private readonly call: string,
   ) {}
 
@@ -31,18 +32,22 @@ export class Outbox {
     this.queuedLength += text.length;
     if (this.queued.push(text) > 1) return;
     this.writing = this.writing
-      .then(() => this.mailbox.post(this.nextAddress(), this.takeQueued()))
-      .catch((err) => this.log.warn({ err }, 'A message for an SSE client was lost'));
+      .then(() => this.mailbox.post(this.nextAddress(), this.takeQueued(), { gzip: this.session.readsGzip }))
+      .catch((err) => this.log.error({ err }, 'A message for an SSE client was lost'));
   }
 
   /** Sends the reply, if there is one, and tells the holder that the call is over. Safe to repeat. */
   async finish(reply = ''): Promise<void> {
     await this.writing;
-    await this.mailbox.post(letterAddress(this.channel, this.call, this.sequence), reply, this.call);
+    const { channel, readsGzip } = this.session;
+    await this.mailbox.post(letterAddress(channel, this.call, this.sequence), reply, {
+      ends: this.call,
+      gzip: readsGzip,
+    });
   }
 
   private nextAddress(): Key {
-    return letterAddress(this.channel, this.call, this.sequence++);
+    return letterAddress(this.session.channel, this.call, this.sequence++);
   }
 
   private takeQueued(): string {

@@ -24,7 +24,7 @@ interface Note extends Key {
 export interface Inheritance {
   /** What the clients of the recently rotated streams had been told of. */
   readonly told: readonly ListVersions[];
-  readonly state: Pick<NewSession, 'client' | 'logLevel' | 'subscriptions' | 'subscribedBytes'>;
+  readonly state: Pick<NewSession, 'client' | 'logLevel' | 'subscriptions' | 'subscribedBytes' | 'activeAt'>;
 }
 
 export class Rotations {
@@ -51,11 +51,21 @@ export class Rotations {
     const since = String(this.clock.now() - MEMORY_MS);
     const notes = await this.store.partition<Note>('sessions', `rotations#${owner}`, since);
     const newest = notes.at(-1)?.at ?? 0;
+    const sessions = await Promise.all(notes.map(({ channel }) => this.sessions.read(channel)));
     // Anonymous callers may be strangers to each other.
-    const candidates = callerId === ANONYMOUS.id ? [] : notes.filter(({ at }) => newest - at < TOGETHER_MS);
-    const sessions = await Promise.all(candidates.map(({ channel }) => this.sessions.read(channel)));
-    return { told: notes.map(({ versions }) => versions), state: agreedState(sessions) };
+    const candidates =
+      callerId === ANONYMOUS.id ? [] : sessions.filter((_, each) => newest - (notes[each] as Note).at < TOGETHER_MS);
+    return {
+      told: notes.map(({ versions }) => versions),
+      state: { ...agreedState(candidates), activeAt: lastUse(sessions) },
+    };
   }
+}
+
+/** The latest of them all, so that no client is taken for idle in another's place. */
+function lastUse(sessions: readonly (Session | undefined)[]): number | undefined {
+  const times = sessions.flatMap((session) => session?.activeAt ?? []);
+  return times.length > 0 && times.length === sessions.length ? Math.max(...times) : undefined;
 }
 
 /** Rather nothing than another client's. */

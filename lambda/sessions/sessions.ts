@@ -37,12 +37,16 @@ export interface NewSession {
   readonly subscribedBytes?: number;
   /** The lease of the stream that it last had; a holder with another has been replaced. */
   readonly holder?: string;
+  /** Over SSE: its holder can open compressed letters. During a deploy, a holder may be of another release. */
+  readonly readsGzip?: boolean;
+  /** When the client last made a request other than a ping. */
+  readonly activeAt?: number;
 }
 
 export interface Session extends NewSession, Key {
   readonly channel: string;
   readonly ttl: number;
-  /** The client's last sign of life, and its last request. */
+  /** The client's last sign of life. */
   readonly seenAt: number;
   readonly activeAt: number;
   /** Over SSE: whether `initialize` came, and the JSON-RPC id of each admitted call whose reply hasn't yet been sent. */
@@ -88,7 +92,8 @@ export class Sessions {
   async create(channel: string, fields: NewSession): Promise<Session> {
     const now = this.clock.now();
     const ttl = toTtl(now + LIFE_MS[fields.transport]);
-    const session = { ...sessionAddress(channel), ...fields, channel, ttl, seenAt: now, activeAt: now, calls: {} };
+    const { activeAt = now } = fields;
+    const session = { ...sessionAddress(channel), ...fields, channel, ttl, seenAt: now, activeAt, calls: {} };
     await this.store.put('sessions', session);
     return session;
   }

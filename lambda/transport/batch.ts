@@ -1,5 +1,8 @@
-/** Runs the requests of one POST a few at a time, so that a small batch can't ask for more than fits in memory. */
-const AT_ONCE = 4;
+/** Runs the requests of one POST in turn, so that a small batch can't ask for more than fits in memory. */
+import { LARGEST_RESULTS_AT_ONCE } from '../core/memory';
+
+/** Any call may bring the largest result, and by the time that is known the call has run: so each has room for one. */
+const AT_ONCE = Math.min(LARGEST_RESULTS_AT_ONCE, 4);
 
 export async function inTurn<T>(items: readonly T[], run: (item: T) => Promise<void>): Promise<void> {
   const waiting = items.values();

@@ -1,44 +1,38 @@
 /** A response of server-sent events. */
-import { PassThrough } from 'node:stream';
-import { makeRoomFor } from '../core/memory';
 import type { Incoming } from './incoming';
+import { StreamedBody } from './streamed-body';
 
 /** Keeps proxies from closing a quiet stream. */
 const HEARTBEAT_MS = 15_000;
 /** A function URL may hold a small chunk back until the next write, so a comment follows each burst. */
 const FLUSH_MS = 20;
-const BUFFER_BYTES = 1024 * 1024;
 
 export class EventStream {
-  private readonly body = new PassThrough({ highWaterMark: BUFFER_BYTES });
-  private readonly disconnect = new AbortController();
+  private readonly body: StreamedBody;
   private primed = false;
   private comment?: NodeJS.Timeout;
 
   /** Aborts when the response closes. */
-  readonly closed: AbortSignal = this.disconnect.signal;
+  readonly closed: AbortSignal;
 
-  constructor({ reply, invocation }: Incoming) {
-    const onClose = (): void => {
-      clearTimeout(this.comment);
-      this.disconnect.abort();
-    };
-    if (reply.raw.destroyed || invocation.broken?.aborted) onClose();
-    invocation.broken?.addEventListener('abort', onClose);
-    reply.raw.once('close', onClose);
-    reply
-      .headers({ 'content-type': 'text/event-stream', 'cache-control': 'no-store', 'x-accel-buffering': 'no' })
-      .send(this.body);
+  constructor(incoming: Incoming) {
+    this.body = new StreamedBody(incoming, 'text/event-stream');
+    this.closed = this.body.closed;
+    this.closed.addEventListener('abort', () => clearTimeout(this.comment));
   }
 
   /** Whether the client has fallen behind in reading. */
   get congested(): boolean {
-    return this.body.writableNeedDrain;
+    return this.body.congested;
+  }
+
+  drained(): Promise<void> {
+    return this.body.drained();
   }
 
   /** Sends one JSON-RPC message. */
   send(text: string, id?: string): void {
-    this.write(`event: message\n${id === undefined ? '' : `id: ${id}\n`}data: ${text}\n\n`);
+    this.write([`event: message\n${id === undefined ? '' : `id: ${id}\n`}data: `, text, '\n\n']);
   }
 
   endpoint(path: string): void {
@@ -65,10 +59,8 @@ export class EventStream {
     this.body.end();
   }
 
-  private write(chunk: string, commentInMs = FLUSH_MS): void {
-    if (this.closed.aborted || !this.body.writable) return;
-    makeRoomFor(chunk);
-    this.body.write(chunk);
+  private write(chunk: string | readonly string[], commentInMs = FLUSH_MS): void {
+    if (!this.body.write([chunk].flat())) return;
     clearTimeout(this.comment);
     this.comment = setTimeout(() => this.heartbeat(), commentInMs);
   }

@@ -21,7 +21,7 @@ export interface Gateway extends Parts {
 }
 
 export function createGateway(parts: Parts, closing: AbortSignal): Gateway {
-  const { store, clock } = parts;
+  const { store, clock, log } = parts;
   const sessions = new Sessions(store, clock);
   const mailbox = new Mailbox(store, clock);
   const ration = new WriteRation(clock);
@@ -30,7 +30,7 @@ export function createGateway(parts: Parts, closing: AbortSignal): Gateway {
     sessions,
     admission: new Admission(store, sessions, clock),
     mailbox,
-    inbox: new Inbox(mailbox, ration, clock),
+    inbox: new Inbox(mailbox, ration, clock, log),
     leases: new Leases(parts),
     rotations: new Rotations(store, sessions, clock),
     ration,

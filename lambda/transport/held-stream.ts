@@ -112,9 +112,10 @@ export class HeldStream {
         polledAt = clock.now();
       } catch (err) {
         if (err instanceof GatewayError && err.status < 500) return this.refused(err);
-        log.warn({ err, request_id: requestId }, 'A held stream could not poll');
+        const givingUp = clock.now() - polledAt >= PATIENCE_MS;
+        log[givingUp ? 'error' : 'warn']({ err, request_id: requestId }, 'A held stream could not poll');
         if (clock.now() >= deadline - LAST_MOMENT_MS) return 'rotated';
-        if (clock.now() - polledAt >= PATIENCE_MS) return 'ended';
+        if (givingUp) return 'ended';
         await clock.sleep(IDLE_POLL_MS, out.closed);
       }
       await clock.sleep(this.rules.pollMs?.() ?? IDLE_POLL_MS, out.closed);

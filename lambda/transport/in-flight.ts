@@ -34,11 +34,16 @@ export class InFlight {
     private readonly outlet?: Outlet,
   ) {}
 
-  /** Undefined if the client cancelled, and so wants no answer. */
-  async run(): Promise<Answer | undefined> {
+  /**
+   * Undefined if the client cancelled, and so wants no answer.
+   * @param startedAt When it arrived. In a batch it may have waited since, and may no longer be wanted.
+   */
+  async run(startedAt: number): Promise<Answer | undefined> {
     const { gateway, request } = this;
     const { incoming, grant, client, session } = this.conversation;
-    const startedAt = gateway.clock.now();
+    if (gateway.clock.now() - startedAt >= IDLE_POLL_MS) await this.look(startedAt);
+    if (this.cancelled) return undefined;
+
     // Most requests are over before the watch starts, and so cost no read.
     let finished: AbortController | undefined;
     const watchLater = setTimeout(() => {
@@ -70,18 +75,25 @@ export class InFlight {
   }
 
   private async watch(startedAt: number, finished: AbortSignal): Promise<void> {
+    const { clock } = this.gateway;
+    while (!finished.aborted) {
+      await this.look(startedAt);
+      if (this.stop.signal.aborted) return;
+      await clock.sleep(Math.min(Math.max((clock.now() - startedAt) / 10, IDLE_POLL_MS), SLOWEST_WATCH_MS), finished);
+    }
+  }
+
+  /** Stops the call if time has run out, or if the client no longer wants it. */
+  private async look(startedAt: number): Promise<void> {
     const { clock, log, closing } = this.gateway;
     const { incoming, session } = this.conversation;
-    while (!finished.aborted) {
-      if (closing.aborted || clock.now() >= incoming.invocation.deadline - DEADLINE_MARGIN_MS) {
-        return this.stop.abort(new Error('The gateway ran out of time for the call'));
-      }
-      try {
-        if (session && (await this.isUnwanted(session, startedAt))) return this.cancel();
-      } catch (err) {
-        log.warn({ err }, 'A running call could not be watched');
-      }
-      await clock.sleep(Math.min(Math.max((clock.now() - startedAt) / 10, IDLE_POLL_MS), SLOWEST_WATCH_MS), finished);
+    if (closing.aborted || clock.now() >= incoming.invocation.deadline - DEADLINE_MARGIN_MS) {
+      return this.stop.abort(new Error('The gateway ran out of time for the call'));
+    }
+    try {
+      if (session && (await this.isUnwanted(session, startedAt))) this.cancel();
+    } catch (err) {
+      log.warn({ err }, 'A running call could not be watched');
     }
   }
 
@@ -93,7 +105,7 @@ export class InFlight {
       sessions.read(channel),
     ]);
     if (cancelled || !session) return true;
-    if (!session.closed) await sessions.touch(session, 'request');
+    if (!session.closed && this.request.method !== 'ping') await sessions.touch(session, 'request');
     return false;
   }
 }

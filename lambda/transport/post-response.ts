@@ -1,20 +1,31 @@
-/** The response to a Streamable HTTP POST: JSON, unless something has to go ahead of the reply. */
+/**
+ * The response to a Streamable HTTP POST: JSON, unless something has to go ahead of the replies. A batch's replies are
+ * held only while they are small, and from then on each leaves as it comes.
+ */
 
 import { makeRoomFor } from '../core/memory';
 import type { Outlet } from './client-link';
 import { EventStream } from './event-stream';
 import type { Incoming } from './incoming';
+import { StreamedBody } from './streamed-body';
 
 /** A call that takes longer gets a stream, whose heartbeats keep proxies from giving up on it. */
 const PATIENCE_MS = 10_000;
+const HELD_LENGTH = 1024 * 1024;
 
 export class PostResponse implements Outlet {
   readonly takesEvents: boolean;
   private readonly takesJson: boolean;
   private readonly impatience?: NodeJS.Timeout;
+  private readonly held: string[] = [];
   private stream?: EventStream;
+  /** A JSON array that has been begun, for a client that takes no events. */
+  private array?: StreamedBody;
 
-  constructor(private readonly incoming: Incoming) {
+  constructor(
+    private readonly incoming: Incoming,
+    private readonly batch: boolean,
+  ) {
     const accept = incoming.header('accept') ?? '';
     this.takesEvents = /text\/event-stream/i.test(accept);
     this.takesJson = !this.takesEvents || /application\/json|\*\/\*/i.test(accept);
@@ -29,22 +40,47 @@ export class PostResponse implements Outlet {
     this.open().send(text);
   }
 
-  /** @param texts The replies; none if every request was cancelled. */
-  finish(texts: readonly string[], batch: boolean, status: number): void {
+  reply(text: string): void {
+    this.held.push(text);
+    if (!this.batch || this.held.reduce((sum, { length }) => sum + length, 0) <= HELD_LENGTH) return;
+    this.release();
+  }
+
+  /** Resolves once the replies that have left no longer wait in memory. */
+  async drained(): Promise<void> {
+    await (this.stream ?? this.array)?.drained();
+  }
+
+  finish(status: number): void {
     clearTimeout(this.impatience);
-    const { reply } = this.incoming;
-    const asEvents = this.takesEvents && (texts.length === 0 || (status === 200 && !this.takesJson));
+    const { held } = this;
+    const asEvents = this.takesEvents && (held.length === 0 || (status === 200 && !this.takesJson));
     if (this.stream || asEvents) {
-      const stream = this.open();
-      for (const text of texts) stream.send(text);
-      stream.heartbeat();
-      stream.end();
+      this.release();
+      this.open().heartbeat();
+      this.open().end();
+    } else if (this.array) {
+      this.release();
+      this.array.write([']']);
+      this.array.end();
     } else {
-      texts.forEach(makeRoomFor);
-      reply
+      held.forEach(makeRoomFor);
+      this.incoming.reply
         .code(status)
         .type('application/json')
-        .send(batch ? `[${texts.join(',')}]` : texts[0]);
+        .send(this.batch ? `[${held.join(',')}]` : held[0]);
+    }
+  }
+
+  private release(): void {
+    for (const text of this.held.splice(0)) {
+      if (this.takesEvents) {
+        this.send(text);
+      } else {
+        const before = this.array ? ',' : '[';
+        this.array ??= new StreamedBody(this.incoming, 'application/json; charset=utf-8');
+        this.array.write([before, text]);
+      }
     }
   }
 

@@ -9,5 +9,7 @@ export async function receive(
   envelope: Envelope,
 ): Promise<void> {
   await Promise.all(envelope.messages.map((message) => inbox.receive(session.channel, message)));
-  background.defer(() => sessions.touch(session, envelope.requests.length > 0 ? 'request' : 'message'));
+  // A ping proves presence, not use.
+  const inUse = envelope.requests.some(({ method }) => method !== 'ping');
+  background.defer(() => sessions.touch(session, inUse ? 'request' : 'message'));
 }

@@ -7,12 +7,11 @@ import { errorText, RpcError, toRpcError } from '../mcp/rpc';
 import { type Incoming, VERSION_HEADER } from './incoming';
 import type { Parts } from './parts';
 
-export function refuse({ log, audit }: Parts, incoming: Incoming, thrown: unknown): void {
+export function refuse({ log }: Parts, incoming: Incoming, thrown: unknown): void {
   const error = fromFastify(thrown as FastifyError) ?? thrown;
   const status = error instanceof GatewayError ? error.status : error instanceof RpcError ? 400 : 500;
   if (status === 500 || (status > 500 && (error as Error).cause)) {
     log.error({ err: error, request_id: incoming.invocation.requestId }, 'A request failed');
-    audit.measure('Faults', 1);
   }
   const named = incoming.header(VERSION_HEADER);
   const id = incoming.rpcId ?? (isRevision(named) ? TRAITS[named].unknownId : null);

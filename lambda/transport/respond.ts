@@ -1,8 +1,7 @@
 /** Runs the requests of a Streamable HTTP POST, and answers them on its response. */
 import { formatBytes, LIMITS } from '../core/limits';
 import { TRAITS } from '../mcp/revisions';
-import { errorText, RPC_CODE, RpcError } from '../mcp/rpc';
-import type { Answer } from '../protocol/dispatch';
+import { errorText, RPC_CODE, RpcError, type RpcRequest } from '../mcp/rpc';
 import type { Envelope } from '../protocol/messages';
 import { inTurn } from './batch';
 import type { Gateway } from './gateway';
@@ -13,7 +12,7 @@ import { statelessStatus } from './stateless';
 const CANCELLED = new RpcError(RPC_CODE.refused, 'The request was cancelled', { code: 'cancelled' });
 const BATCH_FULL = new RpcError(
   RPC_CODE.refused,
-  `The batch's replies have passed the limit of ${formatBytes(LIMITS.batchReplyBytes)}, so this request did not run: send it again`,
+  `The batch's replies might pass the limit of ${formatBytes(LIMITS.batchReplyBytes)}, so this request did not run: send it again`,
   { code: 'too_large' },
 );
 
@@ -24,25 +23,32 @@ export async function respond(
 ): Promise<void> {
   const { incoming, client } = conversation;
   const { stateless } = TRAITS[client.revision];
-  const response = new PostResponse(incoming);
+  const response = new PostResponse(incoming, batch);
   const outlet = response.takesEvents ? response : undefined;
-  const answers: Answer[] = [];
-  let length = 0;
+  const arrivedAt = gateway.clock.now();
+  let errorCode: number | undefined;
+  /** A request that is running counts for the largest reply, since none that has run may be dropped. */
+  let room: number = LIMITS.batchReplyBytes;
 
-  await inTurn(requests, async (request) => {
-    const refusal = (error: RpcError): Answer => ({ text: errorText(request.id, error) });
-    if (length > LIMITS.batchReplyBytes) return void answers.push(refusal(BATCH_FULL));
+  async function answer(request: RpcRequest): Promise<void> {
+    if (room < LIMITS.replyBytes) return response.reply(errorText(request.id, BATCH_FULL));
+    room -= LIMITS.replyBytes;
     const call = new InFlight(gateway, conversation, request, outlet);
     // A stateless client cancels by hanging up; in the other revisions, hanging up means nothing.
     const hangUp = (): void => call.cancel();
     if (stateless) incoming.reply.raw.once('close', hangUp);
-    // A stream can end without a reply to a cancelled request, but a JSON response must be one.
-    const answer = (await call.run()) ?? (outlet ? undefined : refusal(CANCELLED));
+    const answered = await call.run(arrivedAt);
     incoming.reply.raw.off('close', hangUp);
-    if (answer) answers.push(answer);
-    length += answer?.text.length ?? 0;
-  });
+    errorCode = answered?.errorCode;
+    // A stream can end without a reply to a cancelled request, but a JSON response must be one.
+    const text = answered?.text ?? (outlet ? undefined : errorText(request.id, CANCELLED));
+    if (text !== undefined) response.reply(text);
+    if (batch) room += LIMITS.replyBytes - Buffer.byteLength(text ?? '');
+  }
 
-  const texts = answers.map(({ text }) => text);
-  response.finish(texts, batch, stateless ? statelessStatus(answers[0]?.errorCode) : 200);
+  await inTurn(requests, async (request) => {
+    await response.drained();
+    await answer(request);
+  });
+  response.finish(stateless ? statelessStatus(errorCode) : 200);
 }

@@ -54,7 +54,8 @@ async function accept(gateway: Gateway, incoming: Incoming, known: Session, enve
   const ids = Object.fromEntries(calls.map(({ request, name }) => [name, stringifyJson(request.id)]));
   const session = first ? await admission.admit(known, ids) : known;
   const conversation = { incoming, grant, client: clientOf(incoming, session), session };
-  background.defer(() => inTurn(calls, ({ request, name }) => answer(gateway, conversation, request, name)));
+  const arrivedAt = gateway.clock.now();
+  background.defer(() => inTurn(calls, ({ request, name }) => answer(gateway, conversation, request, name, arrivedAt)));
 }
 
 async function authorize(
@@ -89,13 +90,15 @@ async function answer(
   conversation: Required<Conversation>,
   request: RpcRequest,
   call: string,
+  arrivedAt: number,
 ): Promise<void> {
-  const outbox = new Outbox(gateway.mailbox, gateway.log, conversation.session.channel, call);
-  const reply = (await new InFlight(gateway, conversation, request, outbox).run())?.text;
+  const outbox = new Outbox(gateway.mailbox, gateway.log, conversation.session, call);
+  const reply = (await new InFlight(gateway, conversation, request, outbox).run(arrivedAt))?.text;
   for (const waitMs of REPLY_RETRY_MS) {
     try {
       return await outbox.finish(reply);
-    } catch {
+    } catch (err) {
+      gateway.log.warn({ err }, 'A reply for an SSE client could not be stored yet');
       await gateway.clock.sleep(waitMs);
     }
   }
@@ -114,7 +117,7 @@ async function refuseOnStream(
   // The limit may have stopped the first check before it came to whose session this is.
   await authorize(gateway, incoming, session, []);
   const errors = requests.map(({ id }) => errorText(id, toRpcError(refusal)));
-  await new Outbox(mailbox, log, session.channel, randomId(8)).finish(errors.join(MESSAGE_SEPARATOR));
+  await new Outbox(mailbox, log, session, randomId(8)).finish(errors.join(MESSAGE_SEPARATOR));
   // The holder reads once more after it closes the session, so while that is open the letter will be seen.
   const present = await sessions.read(session.channel);
   if (!present || present.closed) throw sessionEnded();

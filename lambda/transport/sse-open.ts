@@ -37,6 +37,7 @@ export async function openSse(gateway: Gateway, incoming: Incoming): Promise<voi
         queryKey: fromQuery ? credential : undefined,
         listed: lease.versions,
         holder: lease.id,
+        readsGzip: true,
       }),
     }))
     .catch((error) => leases.release(lease).then(() => Promise.reject(error)));

@@ -26,6 +26,15 @@ import { RESOURCE_UPDATED, type Subscriber, sessionSubscriber } from './resource
 const LAST_ADMISSION_MS = 20_000;
 /** A client that hasn't initialized by then is one that has reconnected. */
 const NEWCOMER_MS = 500;
+/** An SSE client can't poll, and gets no reply without its stream: so an unused one is kept over a weekend. */
+const IDLE_MS = 72 * 3_600_000;
+const FIRST_USE_MS = 30_000;
+
+const RETRY_MS: Partial<Record<Ending, number>> = {
+  rotated: ROTATION_RETRY_MS,
+  // The longest that a timer can wait. A client that came straight back would hold a stream for ever after all.
+  idle: 2 ** 31 - 1,
+};
 
 const OUTCOME_UNKNOWN = new RpcError(
   RPC_CODE.refused,
@@ -74,6 +83,7 @@ export class SseStream implements StreamRules {
     const now = clock.now();
     if (now >= this.openedAt + NEWCOMER_MS) this.catchUp();
     if (this.presence.hasGone(session, now)) return 'gone';
+    if (this.isUnused(now) && (await admission.closeIfQuiet(session))) return 'idle';
     if (now < rotationTime(this.invocation, this.openedAt)) return undefined;
 
     const leftMs = this.invocation.deadline - now;
@@ -91,7 +101,7 @@ export class SseStream implements StreamRules {
       if (ending === 'rotated') await this.deliver((await readChannel(store, this.session.channel)).letters);
     } finally {
       for (const id of this.unanswered(calls)) this.out.send(errorText(parseJson(id) as RequestId, OUTCOME_UNKNOWN));
-      this.out.end(ending === 'rotated' ? ROTATION_RETRY_MS : undefined);
+      this.out.end(RETRY_MS[ending]);
     }
   }
 
@@ -111,6 +121,12 @@ export class SseStream implements StreamRules {
     }
     const settled = Object.keys(this.session.calls).filter((call) => this.answered.has(call));
     await Promise.all([mailbox.discard(sent), admission.settle(this.session, settled)]);
+  }
+
+  /** Only where a stream is billed. A newcomer gets time to show that the idleness it inherited was another's. */
+  private isUnused(now: number): boolean {
+    const { invocation, session, openedAt } = this;
+    return !invocation.reportsDisconnect && now - session.activeAt >= IDLE_MS && now - openedAt >= FIRST_USE_MS;
   }
 
   /** The JSON-RPC ids of the calls that are still owed a reply. */

@@ -4,7 +4,7 @@ import { gzipSync } from 'node:zlib';
 import { api } from '../../lambda/admin/client';
 import { LIMITS } from '../../lambda/core/limits';
 import { startScripted } from '../fixtures/mcp/scripted';
-import { rpc, Wire } from '../fixtures/wire';
+import { readEvents, rpc, Wire } from '../fixtures/wire';
 import { textOf } from '../support/clients';
 import { eventually } from '../support/eventually';
 import { httpTool, uniqueId } from '../support/site';
@@ -118,10 +118,91 @@ describe('a tool result', () => {
     expect(textOf(JSON.parse(await call('gzip')).result) === answer).toBe(true);
   });
 
+  test('whose numbers, written out, would pass the limit of a reply is an error that says that it ran', async () => {
+    answer = `{"items":${filled('1e20', LIMITS.resultBytes / 2)}}`;
+    const { result } = JSON.parse(await call('mcp'));
+    expect([result.isError, textOf(result)]).toEqual([true, expect.stringMatching(/ran, .* 32 MiB/)]);
+  });
+
   test.each(['text', 'gzip', 'bridge'])('of one byte more is an error of the %s tool', async (tool) => {
     answer = '0'.padEnd(LIMITS.resultBytes + 1);
     const { result } = JSON.parse(await call(tool));
     expect([result.isError, textOf(result)]).toEqual([true, expect.stringContaining('16 MiB')]);
+  });
+});
+
+describe('large results', () => {
+  const MiB = 2 ** 20;
+  const BOTH = 'application/json, text/event-stream';
+  let kit: Awaited<ReturnType<Target['toolkit']>>;
+  let answers: string[];
+  let ran: number[];
+  beforeAll(async () => {
+    const { url } = await target.backend(({ body }) => {
+      const { n } = JSON.parse(body);
+      ran.push(n);
+      return answers[n];
+    });
+    const tools = [httpTool('text', url), httpTool('schema', url, { outputSchema: { type: 'object' } })];
+    kit = await target.toolkit({ config: { auth: 'bearer:a-backend-token' }, tools }, { allowed_targets: [url] });
+  });
+  beforeEach(() => {
+    ran = [];
+  });
+
+  const calls = (name: string) => answers.map((_, n) => rpc('tools/call', { name, arguments: { n } }, n));
+  const wire = () => new Wire(target.mcpUrl, kit.id, kit.key);
+  /** Text that doesn't compress, and that one character makes twice as large in memory. */
+  const noise = (mib: number) => `{"unit":"€","noise":"${randomBytes(mib * MiB * 0.75).toString('base64')}"}`;
+  const records = (bytes: number) =>
+    `{"unit":"€","items":${filled('{"id":12345678901234567891,"tags":["a"]}', bytes)}}`;
+
+  async function batch(name: string, way: string) {
+    if (way === 'JSON') return (await wire().post(calls(name))).json;
+    if (way === 'events') {
+      const stream = readEvents(await wire().send('POST', `/mcp/${kit.id}`, calls(name), { accept: BOTH }));
+      await stream.done;
+      return stream.messages;
+    }
+    const stream = await wire().sse();
+    await stream.post(calls(name), { 'mcp-protocol-version': '2025-03-26' });
+    const replies = () => stream.messages.filter(({ method }) => !method);
+    await eventually(() => replies().length === answers.length || stream.ended, 240_000).finally(stream.close);
+    return replies();
+  }
+
+  test.each([
+    ['JSON', 'text', noise],
+    ['events', 'schema', (mib: number) => records(mib * MiB)],
+    ['SSE', 'schema', noise],
+  ])('in a batch of four all arrive whole, as %s from the %s tool', async (way, name, answerOf) => {
+    answers = (IN_REHEARSAL ? [15, 15, 12, 15] : [2, 1, 1, 2]).map(answerOf);
+    const replies = await batch(name, way);
+    const whole = replies.map(({ id, result, error }) => [id, error ?? textOf(result) === answers[id]]);
+    expect([whole.sort(), ran.sort()]).toEqual([answers.map((_, n) => [n, true]), [0, 1, 2, 3]]);
+  });
+
+  async function replyTo(name: string, revision: string) {
+    const { text, json } = await wire().post(calls(name)[0], { 'mcp-protocol-version': revision });
+    expect(Buffer.byteLength(text)).toBeLessThanOrEqual(LIMITS.replyBytes);
+    return { text, result: json.result };
+  }
+
+  test('are sent once, if as text and structuredContent both they would pass the limit of a reply', async () => {
+    answers = [records(LIMITS.resultBytes)];
+    const newer = await replyTo('schema', '2025-11-25');
+    expect([newer.text.includes(`"structuredContent":${answers[0]}`), textOf(newer.result).slice(0, 200)]).toEqual([
+      true,
+      expect.stringContaining('32 MiB'),
+    ]);
+    const { result } = await replyTo('schema', '2025-03-26');
+    expect([textOf(result) === answers[0], Object.keys(result)]).toEqual([true, ['content']]);
+  });
+
+  test('are sent in base64, if their escapes would pass the limit of a reply', async () => {
+    answers = ['€'.padEnd(LIMITS.resultBytes - 2, '\u0001')];
+    const [{ type, resource }] = (await replyTo('text', '2025-11-25')).result.content;
+    expect([type, Buffer.from(resource.blob, 'base64').toString() === answers[0]]).toEqual(['resource', true]);
   });
 });
 

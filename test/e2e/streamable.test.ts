@@ -188,8 +188,9 @@ test('a batch whose replies grow too large refuses the rest', async () => {
   const large = await target.toolkit({ tools });
   const batch = Array.from({ length: 100 }, (_, id) => rpc('tools/list', undefined, id));
   const { json } = await new Wire(target.mcpUrl, large.id, large.key).post(batch);
-  const refused = json.filter(({ error }) => error?.message.includes('16 MiB'));
-  expect([json.length, refused.length >= 88, json.filter(({ result }) => result).length]).toEqual([
+  const refused = json.filter(({ error }) => error?.message.includes('160 MiB'));
+  // Each reply has 2 MB, and each request that runs needs room for one of 32 MiB.
+  expect([json.length, refused.length >= 32, json.filter(({ result }) => result).length]).toEqual([
     100,
     true,
     100 - refused.length,

@@ -1,8 +1,9 @@
-import { letterAddress } from '../../lambda/sessions/addresses';
+import { inboxAddress, letterAddress } from '../../lambda/sessions/addresses';
 import { Admission } from '../../lambda/sessions/admission';
 import { readChannel } from '../../lambda/sessions/channel';
 import { Inbox } from '../../lambda/sessions/inbox';
 import { Mailbox } from '../../lambda/sessions/mailbox';
+import { Outbox } from '../../lambda/sessions/outbox';
 import { stateOf } from '../../lambda/sessions/session-state';
 import { Sessions } from '../../lambda/sessions/sessions';
 import { WriteRation } from '../../lambda/sessions/write-ration';
@@ -35,6 +36,50 @@ test('letters come back whole and in order, across pages and past the size of an
   expect(opened.map((text, n) => text === texts[n])).toEqual(texts.map(() => true));
   await mailbox.discard(letters);
   expect((await readChannel(platform.store, 'c')).letters).toEqual([]);
+});
+
+describe('a large letter', () => {
+  const text = JSON.stringify({ jsonrpc: '2.0', result: Array.from({ length: 50_000 }, (_, id) => ({ id, in: '€' })) });
+  /** What its parts hold. A reader that knows nothing of compression takes this for the text. */
+  async function stored({ parts }) {
+    const keys = Array.from({ length: parts.count }, (_, at) => ({ pk: `part#${parts.id}#${at}`, sk: 'part' }));
+    const items = await Promise.all(keys.map((key) => platform.store.get('sessions', key)));
+    return Buffer.concat(items.map(({ bytes }) => bytes));
+  }
+
+  test.each([true, undefined])('is compressed only for a holder that reads gzip (%s)', async (readsGzip) => {
+    const channel = `holder-${readsGzip}`;
+    await new Outbox(mailbox, platform.log, { channel, readsGzip }, 'call').finish(text);
+    const [letter] = (await readChannel(platform.store, channel)).letters;
+    const bytes = await stored(letter);
+    expect([bytes.toString() === text, bytes.length < text.length / 4]).toEqual([!readsGzip, !!readsGzip]);
+    expect((await mailbox.open(letter)) === text).toBe(true);
+  });
+
+  test.each([true, false])('is compressed only for an asker that reads gzip (%s)', async (readsGzip) => {
+    const inbox = new Inbox(mailbox, new WriteRation(platform.clock), platform.clock, platform.log);
+    const id = readsGzip ? await inbox.expectAnswer('asker') : 'ask-1';
+    const address = inboxAddress('asker', 'answer', id);
+    if (!readsGzip) await mailbox.post(address, '');
+    const answer = { jsonrpc: '2.0', id, result: { text } };
+    await inbox.receive('asker', answer);
+    expect((await stored(await mailbox.find(address))).toString() === JSON.stringify(answer)).toBe(!readsGzip);
+    expect(await inbox.answer('asker', id, AbortSignal.timeout(30_000))).toEqual(answer);
+  });
+});
+
+test('a spell in which an answer can’t be read is logged once, and the answer still arrives', async () => {
+  const inbox = new Inbox(mailbox, new WriteRation(platform.clock), platform.clock, platform.log);
+  const id = await inbox.expectAnswer('unread');
+  await inbox.receive('unread', { jsonrpc: '2.0', id, result: {} });
+  let failures = 0;
+  platform.traffic.intercept = (_, send) => (failures++ < 3 ? Promise.reject(new Error('lost')) : send());
+  const answer = await inbox.answer('unread', id, AbortSignal.timeout(30_000));
+  platform.traffic.intercept = undefined;
+  expect([answer.id, platform.logs.filter(({ level }) => level === 'ERROR')]).toMatchObject([
+    id,
+    [{ message: "A client's answer could not be read", err: { cause: { message: 'lost' } } }],
+  ]);
 });
 
 test('a session is stored under a digest, and is over once expired, though TTL has not deleted it', async () => {
@@ -80,7 +125,7 @@ test('a session has at most 200 calls in flight', async () => {
 });
 
 test('a cancellation that came too late does not cancel a later request with the same id', async () => {
-  const inbox = new Inbox(mailbox, new WriteRation(platform.clock), platform.clock);
+  const inbox = new Inbox(mailbox, new WriteRation(platform.clock), platform.clock, platform.log);
   const cancel = () => inbox.receive('c', notification('notifications/cancelled', { requestId: 1 }));
   await cancel();
   platform.clock.advance(6_000);
@@ -90,7 +135,7 @@ test('a cancellation that came too late does not cancel a later request with the
 });
 
 test('only the first answer to a question that was asked is stored', async () => {
-  const inbox = new Inbox(mailbox, new WriteRation(platform.clock), platform.clock);
+  const inbox = new Inbox(mailbox, new WriteRation(platform.clock), platform.clock, platform.log);
   const id = await inbox.expectAnswer('asked');
   for (const [n, to] of ['ask-unasked', id, id].entries())
     await inbox.receive('asked', { jsonrpc: '2.0', id: to, result: { n } });

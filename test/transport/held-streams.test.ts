@@ -92,6 +92,50 @@ describe.each([
     }));
 });
 
+describe('a client that only pings', () => {
+  const sessions = () => new Sessions(gateway.parts.store, gateway.clock);
+  const sessionOf = (id: string) => sessions().find(id, 0);
+
+  test('loses its Streamable HTTP stream after five minutes, and no ping earns it back', async () => {
+    await wire.initialize();
+    const stream = gateway.own(await wire.get());
+    await pass(310, stream, () => wire.post(rpc('ping')));
+    expect([stream.ended, stream.retries]).toEqual([true, [15_000]]);
+    gateway.clock.advance(60_000);
+    await wire.post(rpc('ping'));
+    await eventually(
+      async () => (await sessionOf(wire.headers['mcp-session-id'])).seenAt > gateway.clock.now() - 30_000,
+    );
+    const poll = gateway.own(await wire.get());
+    await eventually(() => poll.ended);
+  });
+
+  /** An SSE client's stream after a rotation, before which it had made no request but pings for that long. */
+  async function afterHours(hours: number) {
+    gateway.host.timeoutMs = 70_000;
+    const first = gateway.own(await wire.sse());
+    gateway.host.timeoutMs = 15 * 60_000;
+    const session = await sessionOf(first.endpoint.split('=')[1]);
+    await sessions().set(session, { activeAt: gateway.clock.now() - hours * 3_600_000 });
+    await first.post(rpc('ping'));
+    await pass(20, first);
+    await first.done;
+    expect(first.retries).toEqual([100]);
+    return gateway.own(await wire.sse());
+  }
+
+  test.each([
+    [71, 'ping', []],
+    [72, 'tools/list', []],
+    [72, 'ping', [2 ** 31 - 1]],
+  ])('keeps its SSE stream for 72 hours, across rotations: after %d, and %s', async (hours, method, retries) => {
+    const stream = await afterHours(hours);
+    await pass(60, stream, () => stream.post(rpc(method)));
+    expect([stream.ended, stream.retries]).toEqual([retries.length > 0, retries]);
+    await stream.close();
+  });
+});
+
 test('where disconnects are reported, nothing is pinged and a silent stream stays open', () =>
   using(new Wire(gateway.url, kit.id).sse(), async (stream) => {
     await pass(120, stream);

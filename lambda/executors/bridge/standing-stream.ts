@@ -27,13 +27,17 @@ export class StandingStream {
 
   /** Listens while the work lasts, if the server allows. Resolves once a call may be sent. */
   async overhear(): Promise<void> {
-    const { findings } = this.link;
+    const { findings, platform, channel } = this.link;
     if (findings.refusesGet) return;
     const first = this.get({});
     this.whenFree(first, Number.POSITIVE_INFINITY)
       .then((response) => this.keepReading(response))
       .catch((error) => {
         if (error instanceof Refusal && error.httpStatus === 405) findings.refusesGet = true;
+        // Servers that have no such stream refuse it in many ways.
+        if (error instanceof Refusal || this.wire.peer.signal.aborted) return;
+        const reason = channel.redactor.text(`${error.message}`);
+        platform.log.warn({ reason }, "An upstream session's GET stream was lost during a request");
       });
     await this.wire.within(HEADERS_WAIT_MS, first);
   }
