@@ -47,8 +47,8 @@ export const secretRoutes: Route[] = [
       await parts.registry.reserve(id);
       const { toolkit, incarnation } = await writeSlot(request, id, async (slot) => {
         refuseDeleted(slot);
-        await createSecretStore(parts).put(ownerOf(slot), name, request.body.value);
-        return (await announce(request, slot)) ? slot : LOST_RACE;
+        const unsettled = await createSecretStore(parts).unsettle(ownerOf(slot), name);
+        return (await announce(request, slot)) && (await unsettled.settle(request.body.value)) ? slot : LOST_RACE;
       });
       await parts.audit.change({
         action: 'secret.put',
@@ -79,8 +79,11 @@ export const secretRoutes: Route[] = [
         if (value === undefined)
           throw new GatewayError('not_found', `Secret ${quote(name)} not found in toolkit ${quote(id)}`);
         if (slot.toolkit) await refuseUsed(slot.toolkit, name);
+        await secrets.unsettle(owner, name);
+        const announced = await announce(request, slot);
+        if (!announced) return LOST_RACE;
         await secrets.delete(owner, name);
-        if (await announce(request, slot)) return owner;
+        if (await announce(request, announced)) return owner;
         // The write that got in first may have begun to use it.
         await secrets.put(owner, name, value);
         return LOST_RACE;
@@ -94,10 +97,11 @@ function ownerOf(slot: Slot): { id: string; incarnation: string } {
   return { id: slot.id, incarnation: slot.incarnation ?? toolkitIn(slot).incarnation };
 }
 
-/** Tells gateways to drop the secrets that they have cached. False if another write got in first. */
-async function announce(context: AdminContext, slot: Slot): Promise<boolean> {
-  const change = { stamp: stampOf(context), secretsChanged: true };
-  return !slot.toolkit || (await context.parts.registry.commit(slot, change)) !== undefined;
+/** Tells gateways to drop the secrets that they have cached. Undefined if another write got in first. */
+async function announce(context: AdminContext, slot: Slot): Promise<Slot | undefined> {
+  if (!slot.toolkit) return slot;
+  const toolkit = await context.parts.registry.commit(slot, { stamp: stampOf(context), secretsChanged: true });
+  return toolkit && { ...slot, toolkit, generation: toolkit.generation };
 }
 
 async function refuseUsed({ id, head }: StoredToolkit, secret: string): Promise<void> {

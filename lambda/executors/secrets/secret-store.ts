@@ -1,9 +1,14 @@
 /**
  * Toolkits' secrets, encrypted with AES-256-GCM in the tools table. Each is bound to its toolkit and its name, so a
  * ciphertext that is copied elsewhere doesn't decrypt.
+ *
+ * Processes cache values, and no one write can both change a value and tell them. So a writer first unsettles the secret,
+ * then has `secretsVersion` raised, and only then changes it. Nobody caches an unsettled value, so wherever the writer
+ * stops, every process reads the same one.
  */
 import { createCipheriv, createDecipheriv, createHmac, hkdfSync, randomBytes } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
+import { randomId } from '../../core/digest';
 import type { Platform } from '../../store/platform';
 import type { Key } from '../../store/tables';
 import { LITERAL_PREFIX } from './references';
@@ -18,7 +23,9 @@ export interface SecretOwner {
 export interface SecretStore {
   /** For calling a backend only: no route may return it. */
   get(owner: SecretOwner, name: string): Promise<string | undefined>;
+  /** For a value that no process can have cached another of. */
   put(owner: SecretOwner, name: string, value: string): Promise<void>;
+  unsettle(owner: SecretOwner, name: string): Promise<Unsettled>;
   /** False if there was no such secret. */
   delete(owner: SecretOwner, name: string): Promise<boolean>;
   names(owner: SecretOwner): Promise<string[]>;
@@ -26,11 +33,22 @@ export interface SecretStore {
   literalName(toolkitId: string, value: string): Promise<string>;
 }
 
+export interface Unsettled {
+  /** False, with nothing written, if another writer has come since or too much time has passed. */
+  settle(value: string): Promise<boolean>;
+}
+
 interface SecretItem extends Key {
   /** The nonce, the tag and the ciphertext, in base64. */
   readonly sealed: string;
+  /** In milliseconds since the epoch. */
+  readonly unsettledUntil?: number;
+  readonly unsettledBy?: string;
 }
 
+/** How long a writer may take to send its value, and how long after that the write may still land. */
+const WRITER_MS = 25_000;
+const LANDING_MS = 35_000;
 const NONCE_BYTES = 12;
 const TAG_BYTES = 16;
 
@@ -39,7 +57,11 @@ export function secretsPartition(incarnation: string): string {
   return `${incarnation}#secrets`;
 }
 
-export function createSecretStore({ settings, store }: Pick<Platform, 'settings' | 'store'>): SecretStore {
+export function createSecretStore({
+  settings,
+  store,
+  clock,
+}: Pick<Platform, 'settings' | 'store' | 'clock'>): SecretStore {
   const cache = new LRUCache<string, string>({
     maxSize: 2_000_000,
     sizeCalculation: (value, key) => value.length + key.length,
@@ -47,6 +69,10 @@ export function createSecretStore({ settings, store }: Pick<Platform, 'settings'
   const keyOf = (owner: SecretOwner, name: string): Key => ({ pk: secretsPartition(owner.incarnation), sk: name });
   const derive = async (purpose: string): Promise<Buffer> =>
     Buffer.from(hkdfSync('sha256', await settings.rootKey(), '', purpose, 32));
+  const itemOf = async (owner: SecretOwner, name: string, value: string): Promise<SecretItem> => ({
+    ...keyOf(owner, name),
+    sealed: encrypt(await derive(`secrets ${owner.incarnation}`), name, value),
+  });
 
   return {
     async get(owner, name) {
@@ -54,18 +80,38 @@ export function createSecretStore({ settings, store }: Pick<Platform, 'settings'
       const cached = cache.get(cacheKey);
       if (cached !== undefined) return cached;
 
+      const readAt = clock.now();
       const [item, key] = await Promise.all([
         store.get<SecretItem>('tools', keyOf(owner, name)),
         derive(`secrets ${owner.incarnation}`),
       ]);
       const value = item && decrypt(key, name, item.sealed);
-      if (value !== undefined && owner.secretsVersion !== undefined) cache.set(cacheKey, value);
+      const isSettled = (item?.unsettledUntil ?? 0) <= readAt;
+      if (value !== undefined && isSettled && owner.secretsVersion !== undefined) cache.set(cacheKey, value);
       return value;
     },
 
     async put(owner, name, value) {
-      const sealed = encrypt(await derive(`secrets ${owner.incarnation}`), name, value);
-      await store.put<SecretItem>('tools', { ...keyOf(owner, name), sealed });
+      await store.put('tools', await itemOf(owner, name, value));
+    },
+
+    async unsettle(owner, name) {
+      const [writer, sendBy] = [randomId(), clock.now() + WRITER_MS];
+      await store.update('tools', keyOf(owner, name), {
+        UpdateExpression: 'SET unsettledUntil = :until, unsettledBy = :writer',
+        ConditionExpression: 'attribute_exists(pk)',
+        ExpressionAttributeValues: { ':until': sendBy + LANDING_MS, ':writer': writer },
+      });
+      return {
+        async settle(value) {
+          const item = await itemOf(owner, name, value);
+          if (clock.now() > sendBy) return false;
+          return store.put('tools', item, {
+            ConditionExpression: 'attribute_not_exists(pk) OR unsettledBy = :writer',
+            ExpressionAttributeValues: { ':writer': writer },
+          });
+        },
+      };
     },
 
     delete: (owner, name) => store.delete('tools', keyOf(owner, name), { ConditionExpression: 'attribute_exists(pk)' }),
