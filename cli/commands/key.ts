@@ -87,7 +87,7 @@ function withTerms(command: Command): Command {
     .option('--rate-limit <n>', 'requests a minute (default: 100)', wholeNumber(1))
     .option('--expires <when>', "an ISO date or date-time, a duration such as 30d, or 'never'")
     .option('--max-streams <n>', 'how many streams it may hold at once', wholeNumber(0))
-    .option('--attribute <name=value>', 'what ${caller:NAME} reads in a fixed argument; repeatable', pairs);
+    .option('--attribute <name=value>', 'what ${caller:NAME} reads in a tool; repeatable', pairs);
 }
 
 function termsOf({ name, toolkit, rateLimit, expires, maxStreams, attribute }: KeyFlags): object {

@@ -13,7 +13,7 @@ import type { Platform } from '../store/platform';
 import type { Backends, RequestContext } from './backends';
 import { withDeadline } from './deadline';
 import type { Execution, Executor } from './executor';
-import { withFixedArguments } from './fixed-arguments';
+import { withFixedArguments, withFixedSecrets } from './fixed-arguments';
 import { createHttpExecutor } from './http/executor';
 import { createInternalExecutor } from './internal/executor';
 import { createOutbound } from './outbound/create-outbound';
@@ -42,13 +42,13 @@ export function createBackends(platform: Platform): Backends {
   ): Promise<T> {
     const { toolkit } = context;
     const config = mergeConfig((await toolkit.settings()).config, own);
-    const channel = outbound.open(toolkit, config);
+    const channel = outbound.open(toolkit, config, context.caller);
     const { redactor } = channel;
     try {
       return redactor.json(await work({ ...context, client: redacting(context.client, redactor), config, channel }));
     } catch (error) {
       if (error instanceof RpcError)
-        throw new RpcError(error.code, redactor.text(error.message), redactor.json(error.data));
+        throw new RpcError(error.code, redactor.text(error.message), redactor.errorJson(error.data));
       if (hasCode(error, 'unavailable')) throw error;
       if (error instanceof GatewayError) throw new GatewayError(error.code, redactor.text(error.message));
 
@@ -74,12 +74,12 @@ export function createBackends(platform: Platform): Backends {
           return toolError(`Invalid arguments for tool ${quote(tool.name)}: ${faults.join('; ')}.`);
         const args = withFixedArguments(call.arguments, tool.fixed_arguments, call.caller);
         const executor = await executors[tool.endpoint_type]();
-        return inTime(execution, (signal) =>
+        return inTime(execution, async (signal) =>
           callWithRetries(platform.clock, executor, {
             ...execution,
             tool,
             params: call.params,
-            arguments: args,
+            arguments: await withFixedSecrets(args, tool.fixed_arguments, call.caller, execution.channel),
             signal,
           }),
         );

@@ -1,39 +1,42 @@
+/** Fixed arguments are added in two steps, so that nothing between them sees a secret's value. */
 import type { Caller } from '../core/caller';
-import { GatewayError } from '../core/errors';
-import { isJsonObject, type Json, type JsonObject, stringifyJson } from '../core/json';
-import { quote } from '../core/names';
+import type { Json, JsonObject } from '../core/json';
+import { attributeOf, attributeText } from './caller-attributes';
+import type { Channel } from './outbound/channel';
+import { mapTexts, REFERENCE } from './secrets/references';
 
-const REFERENCE = /\$\{caller:([^{}]*)\}/g;
-const WHOLE_REFERENCE = /^\$\{caller:([^{}]*)\}$/;
+const WHOLE_ATTRIBUTE = /^\$\{caller:([^{}]*)\}$/;
 
-/** The fixed arguments come last, in place of any that the caller gave under their names. */
+/** The fixed arguments come last, in place of any that the caller gave under their names. Secrets stay references. */
 export function withFixedArguments(given: JsonObject, fixed: JsonObject | undefined, caller: Caller): JsonObject {
   if (!fixed) return given;
   const free = Object.entries(given).filter(([name]) => !Object.hasOwn(fixed, name));
-  return { ...Object.fromEntries(free), ...(resolve(fixed, caller) as JsonObject) };
+  return { ...Object.fromEntries(free), ...filledIn(fixed, caller) };
 }
 
-/** A reference that is the whole string keeps the attribute's type. */
-function resolve(value: Json | undefined, caller: Caller): Json | undefined {
-  if (Array.isArray(value)) return value.map((each) => resolve(each, caller) as Json);
-  if (isJsonObject(value)) {
-    return Object.fromEntries(Object.entries(value).map(([key, each]) => [key, resolve(each, caller)]));
-  }
-  if (typeof value !== 'string') return value;
-  const whole = WHOLE_REFERENCE.exec(value)?.[1];
-  if (whole !== undefined) return attribute(caller, whole);
-  return value.replace(REFERENCE, (_reference, name) => {
-    const found = attribute(caller, name);
-    return typeof found === 'string' ? found : stringifyJson(found);
-  });
+/**
+ * For the backend alone. It starts again from the definition, since in `args` a reference can't be told from a caller's
+ * text that looks like one.
+ */
+export async function withFixedSecrets(
+  args: JsonObject,
+  fixed: JsonObject | undefined,
+  caller: Caller,
+  channel: Pick<Channel, 'secretsIn'>,
+): Promise<JsonObject> {
+  if (!fixed) return args;
+  const secrets = await channel.secretsIn(fixed);
+  return secrets.size === 0 ? args : { ...args, ...filledIn(fixed, caller, secrets) };
 }
 
-/** An empty one counts as none: it would drop out of a query, and the filter that it stands for with it. */
-function attribute({ attributes }: Caller, name: string): Json {
-  const value = Object.hasOwn(attributes, name) ? attributes[name] : undefined;
-  if (value != null && value !== '' && !(Array.isArray(value) && value.length === 0)) return value;
-  throw new GatewayError(
-    'forbidden',
-    `This tool needs the attribute ${quote(name)}, which the caller's credential lacks.`,
-  );
+/** An attribute that is the whole string keeps its type. */
+function filledIn(fixed: JsonObject, caller: Caller, secrets?: ReadonlyMap<string, string>): JsonObject {
+  const fill = (text: string): Json => {
+    const whole = WHOLE_ATTRIBUTE.exec(text)?.[1];
+    if (whole !== undefined) return attributeOf(caller, whole);
+    return text.replace(REFERENCE, (reference, kind, name) =>
+      kind === 'caller' ? attributeText(caller, name) : (secrets?.get(name) ?? reference),
+    );
+  };
+  return mapTexts(fixed, fill) as JsonObject;
 }

@@ -1,7 +1,15 @@
 /** While a stream is held, keeps its client's resource subscriptions open at their upstreams. */
 import type { Grant } from '../access/access';
+import type { Caller, TraceContext } from '../core/caller';
+import { digest } from '../core/digest';
+import { hasCode } from '../core/errors';
+import { stringifyJson } from '../core/json';
+import { mergeConfig } from '../core/tool-config';
 import type { Upstream } from '../core/toolkit';
 import type { RequestContext } from '../executors/backends';
+import { attributesRead } from '../executors/caller-attributes';
+import { secretNames } from '../executors/secrets/references';
+import { createSecretStore, type SecretStore } from '../executors/secrets/secret-store';
 import type { ClientLink } from '../mcp/client';
 import { OLDEST_REVISION } from '../mcp/revisions';
 import { takesSubscriptions } from '../protocol/handshake';
@@ -39,34 +47,37 @@ export async function watchable({ toolkits }: Grant, uris: Iterable<string>): Pr
   return found;
 }
 
+type Watch = Found & { readonly uris: string[] };
+
 export class ResourceWatch {
   private followed = '';
+  private wanted = new Map<string, Watch>();
+  private secrets?: SecretStore;
   /** Each watch, under a description of all that it depends on. */
   private readonly running = new Map<string, AbortController>();
 
   constructor(
     private readonly gateway: Gateway,
     private readonly requestId: string,
+    private readonly trace: TraceContext = {},
   ) {}
 
-  /** Starts and stops watches to match the subscriber and the toolkits as they now are. Cheap if neither changed. */
+  /** Starts and stops watches to match the subscriber, the toolkits and their secrets. Cheap if none changed. */
   async follow(grant: Grant, subscriber: Subscriber | undefined): Promise<void> {
     if (!subscriber) return this.stop();
     const { client } = subscriber;
-    const wanted = [...subscriber.uris].sort();
+    const subscribed = [...subscriber.uris].sort();
     const followed = JSON.stringify([
-      wanted,
+      subscribed,
       client.logLevel,
-      grant.toolkits.map(({ revision, policy }) => [revision, policy]),
+      grant.toolkits.map(({ revision, policy, secretsVersion }) => [revision, policy, secretsVersion]),
     ]);
-    if (followed === this.followed) return;
+    if (followed !== this.followed) this.wanted = await watchesFor(grant, subscribed, client);
+    this.followed = followed;
 
-    const bySource = new Map<string, Found & { uris: string[] }>();
-    for (const [uri, found] of await watchable(grant, wanted)) {
-      const source = JSON.stringify([found.toolkit.id, found.toolkit.policy, found.upstream, client.logLevel]);
-      bySource.set(source, { ...found, uris: [...(bySource.get(source)?.uris ?? []), uri] });
-    }
-    const watches = new Map([...bySource].map(([source, watch]) => [source + JSON.stringify(watch.uris), watch]));
+    // On every turn, since a secret that is being rotated changes after its toolkit does.
+    const watches = new Map<string, Watch>();
+    for (const [name, watch] of this.wanted) watches.set(name + (await this.signIn(watch, grant.caller)), watch);
     this.stop(new Set(watches.keys()));
     for (const [name, { toolkit, upstream, uris }] of watches) {
       if (this.running.has(name)) continue;
@@ -76,17 +87,15 @@ export class ResourceWatch {
         caller: grant.caller,
         client,
         requestId: this.requestId,
-        trace: {},
+        trace: this.trace,
         signal: stop.signal,
       };
       this.running.set(name, stop);
       this.gateway.background.defer(() => this.watch(upstream, uris, context));
     }
-    this.followed = followed;
   }
 
   stop(except?: ReadonlySet<string>): void {
-    this.followed = '';
     for (const [name, watch] of this.running) {
       if (except?.has(name)) continue;
       watch.abort();
@@ -94,16 +103,36 @@ export class ResourceWatch {
     }
   }
 
+  /** Stands for all that tells the upstream who is watching. */
+  private async signIn({ toolkit, upstream }: Watch, caller: Caller): Promise<string> {
+    const holder = { url: upstream.url, config: mergeConfig((await toolkit.settings()).config, upstream.config) };
+    this.secrets ??= createSecretStore(this.gateway);
+    const { secrets } = this;
+    const values = await Promise.all(secretNames(holder).map((name) => secrets.get(toolkit, name)));
+    return digest(stringifyJson([holder, values, attributesRead(holder, caller)]));
+  }
+
   private async watch(upstream: Upstream, uris: string[], context: RequestContext): Promise<void> {
     const { backends, clock, log } = this.gateway;
     const { toolkit, client, signal } = context;
     while (!signal.aborted) {
       await backends.watch(upstream, uris, context).catch((err) => {
-        log.warn({ err, toolkit_id: toolkit.id, request_id: this.requestId }, 'A resource subscription was lost');
+        const level = hasCode(err, 'unavailable') ? 'error' : 'warn';
+        log[level]({ err, toolkit_id: toolkit.id, request_id: this.requestId }, 'A resource subscription was lost');
       });
       await clock.sleep(RECONNECT_MS, signal);
       // Nobody was watching, so any of them may have changed.
       if (!signal.aborted) for (const uri of uris) client.notify(RESOURCE_UPDATED, { uri });
     }
   }
+}
+
+/** One for each upstream, under a description of it and of its URIs. */
+async function watchesFor(grant: Grant, uris: readonly string[], client: ClientLink): Promise<Map<string, Watch>> {
+  const bySource = new Map<string, Watch>();
+  for (const [uri, found] of await watchable(grant, uris)) {
+    const source = JSON.stringify([found.toolkit.id, found.toolkit.policy, found.upstream, client.logLevel]);
+    bySource.set(source, { ...found, uris: [...(bySource.get(source)?.uris ?? []), uri] });
+  }
+  return new Map([...bySource].map(([source, watch]) => [source + JSON.stringify(watch.uris), watch]));
 }

@@ -1,14 +1,21 @@
 /** Keeps credentials out of revisions: literals go to the secret store, and only references are published. */
-import { GatewayError } from '../../core/errors';
+import { GatewayError, refuseInvalid } from '../../core/errors';
 import { quote } from '../../core/names';
+import type { ToolConfig } from '../../core/tool-config';
 import { sealLiterals } from '../../executors/secrets/literals';
-import { type CredentialHolder, secretNames } from '../../executors/secrets/references';
+import { type Misspelling, misspellingsIn } from '../../executors/secrets/misspellings';
+import { type CredentialHolder, secretNames, templatesOf } from '../../executors/secrets/references';
 import { createSecretStore, type SecretStore } from '../../executors/secrets/secret-store';
-import type { Sections, Source, ToolDefinition } from '../../registry/content';
+import type { Content, Sections, Source, ToolDefinition } from '../../registry/content';
 import type { Slot } from '../../registry/registry';
 import type { Platform } from '../../store/platform';
 import type { Note } from '../sources/source';
 import type { Difference } from './draft';
+
+/** The parts of a source that may hold credentials. */
+function holdersIn(source: Source): CredentialHolder[] {
+  return [source, ...(Object.values(source.overrides ?? {}) as CredentialHolder[])];
+}
 
 /** For each secret that is referred to, one of the things that refer to it. */
 export function secretUsers(
@@ -22,18 +29,27 @@ export function secretUsers(
   };
   for (const tool of tools) note('tool', tool.mcp.name, tool);
   for (const source of sources) {
-    for (const holder of [source, ...Object.values(source.overrides ?? {})]) {
-      note('source', source.name, holder as CredentialHolder);
-    }
+    for (const holder of holdersIn(source)) note('source', source.name, holder);
   }
   if (settings) note('toolkit', id, settings);
   return users;
+}
+
+async function textsIn(content: Content): Promise<Set<string>> {
+  const [settings, sources, tools] = await Promise.all([
+    content.section('settings'),
+    content.section('sources'),
+    content.tools(),
+  ]);
+  const holders = [settings, ...sources.flatMap(holdersIn), ...tools.map(({ definition }) => definition)];
+  return new Set(holders.flatMap(templatesOf).map(({ text }) => text));
 }
 
 /** The credentials of one request to one toolkit. Nothing is stored before `store`. */
 export class Credentials {
   private readonly secrets: SecretStore;
   private readonly literals = new Map<string, string>();
+  private readonly misspellings: Misspelling[] = [];
 
   constructor(
     platform: Platform,
@@ -42,7 +58,12 @@ export class Credentials {
     this.secrets = createSecretStore(platform);
   }
 
+  get hasLiterals(): boolean {
+    return this.literals.size > 0;
+  }
+
   async seal<Holder extends CredentialHolder>(holder: Holder): Promise<Holder> {
+    this.noteMisspellings(holder);
     const sealed = await sealLiterals(this.secrets, this.id, holder);
     for (const [name, value] of sealed.literals) this.literals.set(name, value);
     return sealed.holder;
@@ -58,11 +79,19 @@ export class Credentials {
     return { ...sealed, overrides: Object.fromEntries(await Promise.all(overrides)) };
   }
 
+  /** Before a source is read, since its server would only say that the credential is wrong. */
+  checkSource(slot: Slot, source: Source, defaults: ToolConfig | undefined): Promise<void> {
+    for (const holder of [...holdersIn(source), { config: defaults }]) this.noteMisspellings(holder);
+    return this.refuseMisspellings(slot);
+  }
+
   /**
-   * Warns of each secret that the change refers to and that neither the toolkit nor the request has.
-   * @param strict Refuses the change instead.
+   * Refuses a malformed reference, and warns of each secret that neither the toolkit nor the request has.
+   * @param strict For an earlier revision's content, whose text was accepted then: refuses a missing secret instead.
    */
-  async checkReferences({ id, incarnation }: Slot, change: Difference, strict: boolean): Promise<Note[]> {
+  async checkReferences(slot: Slot, change: Difference, strict: boolean): Promise<Note[]> {
+    if (!strict) await this.refuseMisspellings(slot);
+    const { id, incarnation } = slot;
     const changed = change.tools.flatMap(({ after }) => after ?? []);
     const users = [...secretUsers(id, change.after, changed)].filter(([secret]) => !this.literals.has(secret));
     const stored = new Set(users.length > 0 && incarnation ? await this.secrets.names({ id, incarnation }) : []);
@@ -84,5 +113,20 @@ export class Credentials {
     if (this.literals.size === 0) return [];
     const stored = new Set(await this.secrets.names({ id: this.id, incarnation }));
     return [...this.literals].filter(([name]) => !stored.has(name));
+  }
+
+  private noteMisspellings(holder: CredentialHolder): void {
+    const { mcp } = holder as Partial<ToolDefinition>;
+    for (const { fault, ...template } of misspellingsIn(holder)) {
+      this.misspellings.push({ ...template, fault: mcp ? `Tool ${quote(mcp.name)}: ${fault}` : fault });
+    }
+  }
+
+  /** Text that the toolkit already holds stands in the way of no other change. */
+  private async refuseMisspellings({ toolkit }: Slot): Promise<void> {
+    if (this.misspellings.length === 0) return;
+    const held = toolkit && (await textsIn(toolkit.head));
+    const added = this.misspellings.find(({ text }) => !held?.has(text));
+    if (added) refuseInvalid(added.fault);
   }
 }

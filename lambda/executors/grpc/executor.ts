@@ -12,10 +12,11 @@ import {
 import { LRUCache } from 'lru-cache';
 import { digest } from '../../core/digest';
 import { GatewayError } from '../../core/errors';
-import { ExactNumber, isJsonObject, type Json } from '../../core/json';
+import { ExactNumber, isJsonObject, type Json, stringifyJson } from '../../core/json';
 import { LIMITS } from '../../core/limits';
 import type { Platform } from '../../store/platform';
 import { BackendError, beforeTheCall, tooLarge } from '../backend-error';
+import { attributesRead } from '../caller-attributes';
 import { excerpt } from '../excerpt';
 import type { Executor, ToolExecution } from '../executor';
 import { resultOfText } from '../results';
@@ -42,12 +43,10 @@ export function createGrpcExecutor(platform: Platform): Executor {
   });
 
   async function typesOf(execution: ToolExecution, endpoint: GrpcEndpoint, server: GrpcServer): Promise<Types> {
-    const {
-      toolkit,
-      tool,
-      config: { descriptor, network },
-    } = execution;
-    const key = `${toolkit.incarnation} ${tool.endpoint_url} ${network} ${descriptor && digest(descriptor)}`;
+    const { toolkit, tool, config, caller } = execution;
+    const { descriptor, network } = config;
+    const origin = descriptor ?? stringifyJson(attributesRead({ config }, caller));
+    const key = `${toolkit.incarnation} ${tool.endpoint_url} ${network} ${digest(origin)}`;
     const now = platform.clock.now();
     const cached = cache.get(key);
     if (cached && now < cached.staleAt) return cached;

@@ -48,8 +48,14 @@ export function createInternalExecutor({ settings, log }: Platform): Executor {
         });
       } catch (error) {
         const err = typeof error === 'object' && error ? (error as Error) : new Error(String(error));
+        const { redactor } = execution.channel;
+        const shown = {
+          name: err.name,
+          message: redactor.text(`${err.message}`),
+          stack: redactor.text(err.stack ?? ''),
+        };
         log.warn(
-          { err, request_id: requestId, toolkit_id: toolkit.id, tool_name: tool.name },
+          { err: shown, request_id: requestId, toolkit_id: toolkit.id, tool_name: tool.name },
           'An internal handler threw',
         );
         throw new BackendError(`The tool failed: ${err.message}`);

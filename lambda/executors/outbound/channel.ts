@@ -1,9 +1,11 @@
 /**
  * The one way from a toolkit to the network. Each request is checked against the policy and the address rules, and
- * gets the configured headers, query and credentials. Nothing of the caller's is added but the trace context.
+ * gets the configured headers, query and credentials. Nothing of the caller's is added but the trace context
+ * and the attributes that the definition names.
  */
 import type { IncomingHttpHeaders } from 'node:http';
-import type { TraceContext } from '../../core/caller';
+import type { Caller, TraceContext } from '../../core/caller';
+import type { JsonObject } from '../../core/json';
 import type { ToolConfig } from '../../core/tool-config';
 import type { Policy } from '../../core/toolkit';
 import type { Redactor } from '../secrets/redactor';
@@ -16,7 +18,7 @@ export interface Scope extends SecretOwner {
 }
 
 export interface OutboundRequest {
-  /** `${secret:NAME}` is resolved, so text from a caller or a backend must be percent-encoded. */
+  /** References are resolved, so text from a caller or a backend must be percent-encoded. */
   readonly url: string;
   /** The URL as the definition spells it, if `url` holds a caller's arguments: those are never credentials. */
   readonly template?: string;
@@ -54,11 +56,16 @@ export interface Channel {
   headers(trace?: TraceContext): Promise<Record<string, string>>;
   /** For such a protocol: the backend refused the OAuth token, so the next request must get a new one. */
   forgetToken(): void;
+  /** The values, by name, of the secrets that these fixed arguments refer to. */
+  secretsIn(fixed: JsonObject): Promise<ReadonlyMap<string, string>>;
   /** Knows every credential that this channel has sent. */
   readonly redactor: Redactor;
 }
 
 export interface Outbound {
-  /** Cheap: open one for each call or import. Connections and tokens are shared behind it. */
-  open(scope: Scope, config: ToolConfig): Channel;
+  /**
+   * Cheap: open one for each call or import. Connections and tokens are shared behind it.
+   * @param caller An import has none, and leaves out the headers, query fields and `auth` that would read one.
+   */
+  open(scope: Scope, config: ToolConfig, caller?: Caller): Channel;
 }

@@ -1,4 +1,5 @@
-import type { TraceContext } from '../../core/caller';
+import type { Caller, TraceContext } from '../../core/caller';
+import type { JsonObject } from '../../core/json';
 import { PRODUCT } from '../../core/product';
 import { type ClientCredentials, DEFAULT_TIMEOUT_MS, type ToolConfig } from '../../core/tool-config';
 import type { Platform } from '../../store/platform';
@@ -6,7 +7,7 @@ import { afterTheCall, BackendError } from '../backend-error';
 import type { Redactor } from '../secrets/redactor';
 import { createSecretStore, type SecretStore } from '../secrets/secret-store';
 import type { Channel, Outbound, OutboundRequest, OutboundResponse, Scope } from './channel';
-import { Credentials } from './credentials';
+import { Credentials, withoutCaller } from './credentials';
 import { dialerFor, type WireRequest, type WireResponse } from './dialer';
 import { OAuthTokens } from './oauth-tokens';
 import { permitUrl, type Reach } from './permit';
@@ -25,7 +26,9 @@ const MAX_REDIRECTS = 5;
 
 export function createOutbound(platform: Platform): Outbound {
   const shared = { platform, secrets: createSecretStore(platform), tokens: new OAuthTokens(platform.clock) };
-  return { open: (scope, config) => new GuardedChannel(shared, scope, config) };
+  return {
+    open: (scope, config, caller) => new GuardedChannel(shared, scope, caller ? config : withoutCaller(config), caller),
+  };
 }
 
 class GuardedChannel implements Channel {
@@ -36,12 +39,13 @@ class GuardedChannel implements Channel {
     private readonly shared: Shared,
     private readonly scope: Scope,
     private readonly config: ToolConfig,
+    caller?: Caller,
   ) {
     const tokenChannel = ({ token_url, network }: ClientCredentials): Channel => {
       permitUrl(shared.platform.settings, scope.policy, parseUrl(token_url, 'config.auth.token_url'), { network });
-      return new GuardedChannel(shared, scope, { network });
+      return new GuardedChannel(shared, scope, { network }, caller);
     };
-    this.credentials = new Credentials({ secrets: shared.secrets, tokens: shared.tokens, tokenChannel }, scope, config);
+    this.credentials = new Credentials({ ...shared, tokenChannel }, scope, config, caller);
     this.redactor = this.credentials.redactor;
   }
 
@@ -55,6 +59,10 @@ class GuardedChannel implements Channel {
     return { ...Object.fromEntries(present), ...configured };
   }
 
+  secretsIn(fixed: JsonObject): Promise<ReadonlyMap<string, string>> {
+    return this.credentials.secretsIn(fixed);
+  }
+
   forgetToken(): void {
     this.credentials.forgetToken();
   }
@@ -63,7 +71,7 @@ class GuardedChannel implements Channel {
     const { method, body, signal, template = request.url } = request;
     const written = parseUrl(request.url);
     const reach = this.permit(written);
-    if (template.includes('?')) this.credentials.noteLiterals({ url: template });
+    this.credentials.noteLiterals({ url: template });
     const [configured, resolved, query] = await Promise.all([
       this.headers(request.trace),
       request.url.includes('${') ? this.credentials.inUrl(request.url) : undefined,

@@ -1,8 +1,9 @@
 /** Which request headers a definition or an argument may set. */
 
 const TOKEN = /^[\w!#$%&'*+.^`|~-]+$/;
-/** These frame the message or choose its recipient. */
-const RESERVED = /^(host|content-length|transfer-encoding|connection|keep-alive|upgrade|te|trailer|expect|proxy-.*)$/i;
+/** These frame the message, choose its recipient or count its hops. */
+const RESERVED =
+  /^(host|content-length|transfer-encoding|connection|keep-alive|upgrade|te|trailer|expect|mcpgw-hops|proxy-.*)$/i;
 
 export const HEADER_VALUE = /^[\t\x20-\x7e]*$/;
 
