@@ -156,6 +156,12 @@ export async function heldStreams(store: Store, now: number): Promise<StreamFact
   return (await readSlots(store)).filter((slot) => isMain(slot) && isHeld(slot, now));
 }
 
+/** Whether one of the owner's SSE streams has rotated, and its place is still kept for its client. */
+export async function awaitsClient(store: Store, owner: string, now: number): Promise<boolean> {
+  const slots = await readSlots(store);
+  return slots.some((slot) => slot.handover && slot.kind === 'sse' && slot.owner === owner && slot.expiresAt > now);
+}
+
 function readSlots(store: Store): Promise<Slot[]> {
   return store.partition<Slot>('sessions', LEASES);
 }

@@ -1,9 +1,10 @@
 /**
- * An SSE client that reconnects says nothing of who it was, and doesn't initialize again. So a rotated stream leaves
+ * An SSE client that reconnects may say nothing of who it was, and doesn't initialize again. So a rotated stream leaves
  * a note under its owner, which later streams read and none uses up: any of them may be that client.
  */
 import { ANONYMOUS } from '../access/access';
 import type { Clock } from '../core/clock';
+import { digest } from '../core/digest';
 import { stringifyJson } from '../core/json';
 import type { Store } from '../store/store';
 import { type Key, toTtl } from '../store/tables';
@@ -12,7 +13,7 @@ import { type ListVersions, type NewSession, profileOf, type Session, type Sessi
 
 const MEMORY_MS = 60_000;
 /** Clients come back in 100 ms, so a note this much older than the newest is for one that is back already. */
-const TOGETHER_MS = 2_000;
+export const TOGETHER_MS = 2_000;
 
 interface Note extends Key {
   readonly channel: string;
@@ -47,14 +48,19 @@ export class Rotations {
     await this.store.put('sessions', note);
   }
 
-  async inheritance({ owner, callerId }: StreamFacts): Promise<Inheritance> {
+  /** @param formerId The id of the client's last session, if it has sent that. */
+  async inheritance({ owner, callerId }: StreamFacts, formerId?: string): Promise<Inheritance> {
     const since = String(this.clock.now() - MEMORY_MS);
-    const notes = await this.store.partition<Note>('sessions', `rotations#${owner}`, since);
+    const recent = await this.store.partition<Note>('sessions', `rotations#${owner}`, since);
+    const own = formerId === undefined ? undefined : recent.find(({ channel }) => channel === digest(formerId));
+    const notes = own ? [own] : recent;
     const newest = notes.at(-1)?.at ?? 0;
     const sessions = await Promise.all(notes.map(({ channel }) => this.sessions.read(channel)));
     // Anonymous callers may be strangers to each other.
     const candidates =
-      callerId === ANONYMOUS.id ? [] : sessions.filter((_, each) => newest - (notes[each] as Note).at < TOGETHER_MS);
+      callerId === ANONYMOUS.id && !own
+        ? []
+        : sessions.filter((_, each) => newest - (notes[each] as Note).at < TOGETHER_MS);
     return {
       told: notes.map(({ versions }) => versions),
       state: { ...agreedState(candidates), activeAt: lastUse(sessions) },

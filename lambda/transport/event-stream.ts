@@ -45,6 +45,11 @@ export class EventStream {
     this.write(`id: ${id}\ndata:\n\n`);
   }
 
+  /** The same for a client of HTTP+SSE, which ignores an event whose name it doesn't know. */
+  bookmark(id: string): void {
+    this.write(`event: bookmark\nid: ${id}\ndata:\n\n`);
+  }
+
   /** The status and headers leave with the first bytes, so a stream with nothing to say starts with this. */
   heartbeat(): void {
     // After a blank line, the Python client's parser would see an empty message.

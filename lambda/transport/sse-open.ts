@@ -24,7 +24,7 @@ export async function openSse(gateway: Gateway, incoming: Incoming): Promise<voi
   const { lease } = acquired;
   const fromQuery = credential?.kind === 'key' && incoming.query('apiKey') !== undefined;
   const { session, told } = await rotations
-    .inheritance(lease)
+    .inheritance(lease, incoming.header('last-event-id'))
     .then(async ({ state, told }) => ({
       told: [...told, ...acquired.told],
       session: await sessions.create(channel, {
@@ -45,7 +45,7 @@ export async function openSse(gateway: Gateway, incoming: Incoming): Promise<voi
   const out = new EventStream(incoming);
   out.endpoint(`/mcp/message?sessionId=${id}`);
   const missed = LIST_KINDS.filter((kind) => told.some((versions) => versions[kind] !== lease.versions[kind]));
-  const rules = new SseStream(gateway, incoming.invocation, out, session, missed);
+  const rules = new SseStream(gateway, incoming.invocation, out, id, session, missed);
   const stream = new HeldStream(
     gateway,
     { incoming, out, target, grant, lease, announcer: new Announcer(lease.versions) },

@@ -1,5 +1,6 @@
 /** The holder's side of an SSE session: delivers replies, and ends the session without leaving a call unanswered. */
 import { LRUCache } from 'lru-cache';
+import { ANONYMOUS } from '../access/access';
 import { type JsonObject, parseJson } from '../core/json';
 import type { ListKind } from '../core/toolkit';
 import { errorText, notificationText, type RequestId, RPC_CODE, RpcError } from '../mcp/rpc';
@@ -7,6 +8,7 @@ import { type ChannelContents, readChannel } from '../sessions/channel';
 import type { Letter } from '../sessions/mailbox';
 import { MESSAGE_SEPARATOR } from '../sessions/outbox';
 import { pollInterval } from '../sessions/polling';
+import { RotationTurn } from '../sessions/rotation-turn';
 import type { Session } from '../sessions/sessions';
 import type { EventStream } from './event-stream';
 import type { Gateway } from './gateway';
@@ -45,6 +47,7 @@ const OUTCOME_UNKNOWN = new RpcError(
 export class SseStream implements StreamRules {
   private readonly openedAt: number;
   private readonly presence: Presence;
+  private readonly rotation: RotationTurn;
   /** A letter comes back if its deletion fails, or if its write is repeated. */
   private readonly delivered = new LRUCache<string, true>({ max: 5_000 });
   private readonly answered = new LRUCache<string, true>({ max: 5_000 });
@@ -55,11 +58,13 @@ export class SseStream implements StreamRules {
     private readonly gateway: Gateway,
     private readonly invocation: Invocation,
     private readonly out: EventStream,
+    private readonly sessionId: string,
     private session: Session,
     private missed: readonly ListKind[] | undefined,
   ) {
     this.openedAt = this.busyAt = gateway.clock.now();
     this.presence = new Presence(invocation, out);
+    this.rotation = new RotationTurn(gateway.store, gateway.clock);
   }
 
   notify(method: string, params?: JsonObject): void {
@@ -87,7 +92,8 @@ export class SseStream implements StreamRules {
     if (now < rotationTime(this.invocation, this.openedAt)) return undefined;
 
     const leftMs = this.invocation.deadline - now;
-    if (this.unanswered(session.calls).length === 0 && (await admission.closeIfQuiet(session))) return 'rotated';
+    const quiet = this.unanswered(session.calls).length === 0;
+    if (quiet && (await this.mayRotate(leftMs)) && (await admission.closeIfQuiet(session))) return 'rotated';
     if (leftMs <= LAST_ADMISSION_MS && !session.closed) await admission.close(session);
     return leftMs <= LAST_MOMENT_MS ? 'rotated' : undefined;
   }
@@ -101,6 +107,7 @@ export class SseStream implements StreamRules {
       if (ending === 'rotated') await this.deliver((await readChannel(store, this.session.channel)).letters);
     } finally {
       for (const id of this.unanswered(calls)) this.out.send(errorText(parseJson(id) as RequestId, OUTCOME_UNKNOWN));
+      if (ending === 'rotated') this.out.bookmark(this.sessionId);
       this.out.end(RETRY_MS[ending]);
     }
   }
@@ -121,6 +128,12 @@ export class SseStream implements StreamRules {
     }
     const settled = Object.keys(this.session.calls).filter((call) => this.answered.has(call));
     await Promise.all([mailbox.discard(sent), admission.settle(this.session, settled)]);
+  }
+
+  /** An anonymous client inherits nothing by its timing, and so needs no turn. */
+  private async mayRotate(leftMs: number): Promise<boolean> {
+    const { session, rotation } = this;
+    return leftMs <= LAST_ADMISSION_MS || session.callerId === ANONYMOUS.id || rotation.take(session);
   }
 
   /** Only where a stream is billed. A newcomer gets time to show that the idleness it inherited was another's. */

@@ -258,13 +258,20 @@ describe('near the end of an invocation', () => {
       if (capabilities) await stream.post(rpc('initialize', { protocolVersion: '2025-11-25', capabilities }));
       return stream;
     };
-    async function rotate(...profiles: object[]) {
+    async function nearRotation(...profiles: object[]) {
       gateway.host.timeoutMs = 100_000;
       const streams = await Promise.all(profiles.map(open));
       await Promise.all(streams.map((stream) => stream.reply(1)));
       gateway.host.timeoutMs = 15 * 60_000;
       gateway.clock.advance(40_000);
+      return streams;
+    }
+    /** So late that they don't wait their turns. */
+    async function rotate(...profiles: object[]) {
+      const streams = await nearRotation(...profiles);
+      gateway.clock.advance(40_000);
       await Promise.all(streams.map(({ done }) => done));
+      return streams;
     }
     const capabilitiesOf = async ({ endpoint }) => {
       const { store, clock } = gateway.parts;
@@ -282,6 +289,25 @@ describe('near the end of an invocation', () => {
     test('two that rotate together never take each other’s capabilities', async () => {
       await rotate({ elicitation: {} }, { sampling: {} });
       expect(await capabilitiesOf(await open())).toBeUndefined();
+    });
+
+    test('those that opened together rotate in turn, and each keeps its own, however slowly it comes back', async () => {
+      const profiles = [{ elicitation: {} }, { sampling: {} }, { roots: {} }];
+      const streams = await nearRotation(...profiles);
+      const comeBack = async ({ done }, at: number) => {
+        await done;
+        await gateway.clock.sleep([4_000, 100, 100][at]);
+        return capabilitiesOf(await open());
+      };
+      expect(await Promise.all(streams.map(comeBack))).toEqual(profiles);
+    }, 60_000);
+
+    test('an anonymous one keeps its own if it sends Last-Event-ID, and gets nobody’s if not', async () => {
+      wire = new Wire(gateway.lambdaUrl, kit.id);
+      const profiles = [{ elicitation: {} }, { sampling: {} }];
+      const ids = (await rotate(...profiles)).map(({ events }) => events.at(-1).id);
+      const back = async (id: string) => capabilitiesOf(gateway.own(await wire.sse('', { 'last-event-id': id })));
+      expect(await Promise.all([...ids, 'unknown'].map(back))).toEqual([...profiles, undefined]);
     });
   });
 
