@@ -12,6 +12,7 @@ import { readBody, sendJson } from './http/body';
 import { noSuchRoute, sendError } from './http/errors';
 import { checkPath, checkToolkitId } from './http/paths';
 import { ROUTES } from './routes';
+import { withSealedContent } from './sealed-content';
 import { parseInput } from './validation';
 
 export interface AdminOptions {
@@ -44,6 +45,7 @@ export function createAdminApp(parts: Parts, options: AdminOptions): FastifyInst
     checkPath(request.url);
   });
 
+  const routeParts = withSealedContent(parts);
   for (const route of ROUTES) {
     app.route<{ Params: Record<string, string> }>({
       method: route.method,
@@ -58,7 +60,7 @@ export function createAdminApp(parts: Parts, options: AdminOptions): FastifyInst
         if (route.status) reply.code(route.status);
         checkToolkitId(route.path, request.params.id, request.body);
         const answer = await route.handle({
-          parts,
+          parts: routeParts,
           operator: options.operator(request),
           requestId: idOf(request),
           deadline,

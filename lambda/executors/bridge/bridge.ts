@@ -6,6 +6,7 @@ import type { Upstream } from '../../core/toolkit';
 import { TRAITS } from '../../mcp/revisions';
 import { metaOf, RPC_CODE, RpcError } from '../../mcp/rpc';
 import type { Platform } from '../../store/platform';
+import { attributesRead } from '../caller-attributes';
 import type { Execution, Executor } from '../executor';
 import { CallerListener, type Interests } from './caller-listener';
 import { completeRounds } from './input-rounds';
@@ -37,7 +38,17 @@ export function createBridge(platform: Platform): Bridge {
     const { toolkit, caller, client, config, channel, trace, signal } = execution;
     const { headers, query, auth, network } = config;
     const terms = digest(
-      stringifyJson([toolkit.incarnation, url, headers, query, auth, network, client.revision, client.capabilities]),
+      stringifyJson([
+        toolkit.incarnation,
+        url,
+        headers,
+        query,
+        auth,
+        network,
+        client.revision,
+        client.capabilities,
+        ...attributesRead({ url, config }, caller),
+      ]),
     );
     // One key may stand for many people, so only a client's own session may keep an upstream one.
     const slot = client.session ? sessionSlot(platform, digest(`${terms} ${client.session} ${caller.id}`)) : undefined;
