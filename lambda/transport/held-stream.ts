@@ -81,7 +81,7 @@ export class HeldStream {
   ) {
     this.grant = holding.grant;
     this.renewedAt = gateway.clock.now();
-    this.resources = new ResourceWatch(gateway, holding.target.requestId);
+    this.resources = new ResourceWatch(gateway, holding.target.requestId, holding.incoming.nextHop());
   }
 
   async hold(): Promise<void> {

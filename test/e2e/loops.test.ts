@@ -6,7 +6,7 @@ import { rpc } from '../fixtures/wire';
 import { TRANSPORTS, textOf } from '../support/clients';
 import { eventually } from '../support/eventually';
 import { httpTool, uniqueId } from '../support/site';
-import { startTarget, type Target } from '../support/target';
+import { IN_REHEARSAL, startTarget, type Target } from '../support/target';
 
 jest.setTimeout(180_000);
 
@@ -75,5 +75,12 @@ describe('a toolkit whose source is itself', () => {
     await expect(client.getPrompt({ name: 'hello', arguments: { name: 'Bo' } })).rejects.toThrow(LOOP);
     await expect(client.readResource({ uri: NOTE })).rejects.toThrow(LOOP);
     await expect(client.complete({ ref, argument: { name: 'name', value: 'B' } })).rejects.toThrow(LOOP);
+  });
+
+  test('stops passing a subscription on, and logs why', async () => {
+    const { client } = await kit.connect({ listen: true });
+    await client.subscribeResource({ uri: NOTE });
+    const lost = new RegExp(`${LOOP}.*A resource subscription was lost`);
+    await eventually(async () => expect(await target.logText()).toMatch(lost), IN_REHEARSAL ? 90_000 : 15_000);
   });
 });
