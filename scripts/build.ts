@@ -30,8 +30,4 @@ async function buildPackage(): Promise<void> {
   await Promise.all([buildBundles(), buildEntryPoints(), buildConsole()]);
 }
 
-// npm runs `prepare` on `npm ci` too, but nothing in a checkout reads what it would build.
-const isCheckoutInstall = process.env.npm_command === 'ci' && process.env.INIT_CWD === ROOT;
-
-if (process.argv[2] === 'bundles') void buildBundles();
-else if (!isCheckoutInstall) void buildPackage();
+void (process.argv[2] === 'bundles' ? buildBundles() : buildPackage());
