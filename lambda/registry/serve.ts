@@ -35,11 +35,14 @@ export function serveToolkit(state: ToolkitState): StoredToolkit {
 }
 
 export function inListingOrder(records: Iterable<ToolRecord>): ToolRecord[] {
-  return [...records].sort(
-    (a, b) =>
-      (a.definition.sort_order ?? 0) - (b.definition.sort_order ?? 0) ||
-      a.position - b.position ||
-      (a.definition.mcp.name < b.definition.mcp.name ? -1 : 1),
+  return [...records].sort(listingOrder);
+}
+
+export function listingOrder(a: ToolRecord, b: ToolRecord): number {
+  return (
+    (a.definition.sort_order ?? 0) - (b.definition.sort_order ?? 0) ||
+    a.position - b.position ||
+    (a.definition.mcp.name < b.definition.mcp.name ? -1 : 1)
   );
 }
 

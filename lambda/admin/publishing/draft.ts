@@ -10,6 +10,7 @@ import {
   type ToolDefinition,
   type ToolRecord,
 } from '../../registry/content';
+import { isInOrder, rearranged } from '../../registry/positions';
 import { inListingOrder } from '../../registry/serve';
 import type { Note } from '../sources/source';
 
@@ -110,10 +111,9 @@ export async function compare(
     if (record) listed.push(record);
   }
 
-  const moved = rearranged(listed);
-  for (const record of moved) records.set(record.definition.mcp.name, record);
-  const staying = listed.filter(({ definition }) => present.has(definition.mcp.name));
-  return { before, after, tools, records, reordered: moved.length > 0 && rearranged(staying).length > 0 };
+  const isStored = ({ definition }: ToolRecord): boolean => present.has(definition.mcp.name);
+  for (const record of rearranged(listed, isStored)) records.set(record.definition.mcp.name, record);
+  return { before, after, tools, records, reordered: !isInOrder(listed.filter(isStored)) };
 }
 
 async function recordsOf(base: Content | undefined, wanted: Draft['tools']): Promise<Map<string, ToolRecord>> {
@@ -121,17 +121,4 @@ async function recordsOf(base: Content | undefined, wanted: Draft['tools']): Pro
   if (!base || only === undefined) return new Map();
   const records = others.length > 0 ? await base.tools() : [await base.tool(only)];
   return new Map(records.flatMap((record) => (record ? [[record.definition.mcp.name, record]] : [])));
-}
-
-/** The records that need a new position to be listed in this order. They trade among the positions that they hold. */
-function rearranged(records: readonly ToolRecord[]): ToolRecord[] {
-  const wanted = records.toSorted((a, b) => (a.definition.sort_order ?? 0) - (b.definition.sort_order ?? 0));
-  if (inListingOrder(records).every((record, at) => record === wanted[at])) return [];
-  const positions = records.map(({ position }) => position).sort((a, b) => a - b);
-  let last = -Infinity;
-  return records.flatMap((record, at) => {
-    // Tools that were published at the same moment may share a position.
-    last = Math.max(positions[at] as number, last + 2 ** -13);
-    return last === record.position ? [] : [{ ...record, position: last }];
-  });
 }
