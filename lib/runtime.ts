@@ -12,6 +12,8 @@ export type { Policy, Tool, Toolkit } from '../lambda/core/toolkit';
 export type { Content, Sections, ToolRecord } from '../lambda/registry/content';
 export type {
   Change,
+  Pruned,
+  PruneOptions,
   Revision,
   RevisionChange,
   RevisionSummary,

@@ -3,7 +3,7 @@ import { api } from '../../lambda/admin/client';
 import type { Policy } from '../../lambda/core/toolkit';
 import type { Context } from '../context';
 import { show, warn } from '../outcomes';
-import { changes, unlessNotFound } from '../requests';
+import { changes } from '../requests';
 import { list, wholeNumber } from '../values';
 
 interface PolicyFlags {
@@ -38,19 +38,26 @@ export function addPolicy(program: Command, context: Context): void {
 
 async function setPolicy({ admin, terminal }: Context, id: string, flags: PolicyFlags): Promise<void> {
   const path = api`/policies/${id}`;
-  const stored = await unlessNotFound(admin.get<Policy>(path));
-  const current = stored ?? {};
-  const policy: Policy = {
+  const { stored, answer } = await admin.withCurrent(path, async (stored: Policy | undefined, unchanged) => ({
+    stored,
+    answer: await admin.put(path, policyAfter(stored ?? {}, flags), unchanged),
+  }));
+  show(terminal, answer);
+  if (!stored) warn(terminal, `There is no toolkit ${id} yet. It will have this policy when it is created.`);
+  if (flags.allow && !stored?.allowed_targets && !flags.allow.includes('https://*')) {
+    warn(terminal, "A list replaces the default. To keep reaching public HTTPS hosts, also --allow 'https://*'.");
+  }
+}
+
+/** A newer gateway's policy may have fields that this command doesn't know. They stay. */
+function policyAfter(current: Policy, flags: PolicyFlags): Policy {
+  return {
+    ...current,
     public: flags.public ?? current.public,
     allowed_targets: flags.defaultTargets ? undefined : targetsAfter(current.allowed_targets, flags),
     anonymous_rate_limit: flags.anonymousRateLimit ?? current.anonymous_rate_limit,
     audit: flags.audit ?? current.audit,
   };
-  show(terminal, await admin.put(path, policy));
-  if (!stored) warn(terminal, `There is no toolkit ${id} yet. It will have this policy when it is created.`);
-  if (flags.allow && !current.allowed_targets && !flags.allow.includes('https://*')) {
-    warn(terminal, "A list replaces the default. To keep reaching public HTTPS hosts, also --allow 'https://*'.");
-  }
 }
 
 function targetsAfter(current: Policy['allowed_targets'], flags: PolicyFlags): Policy['allowed_targets'] {

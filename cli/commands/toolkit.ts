@@ -7,7 +7,8 @@ import { paintStatus, report, shortTime, show } from '../outcomes';
 import { renderPlan } from '../releases/render';
 import { changes, collect } from '../requests';
 import { summary, table, text } from '../text';
-import { wholeNumber } from '../values';
+import { list, wholeNumber } from '../values';
+import { addPrune } from './prune';
 
 export function addToolkit(program: Command, context: Context): void {
   const { terminal } = context;
@@ -45,7 +46,11 @@ export function addToolkit(program: Command, context: Context): void {
 
   withSettings(toolkit.command('update <id>'))
     .description("change a toolkit's settings")
-    .action((id: string, settings: object) => patch(id, changes(settings), 'Updated'));
+    .option('--credential-origins <origins>', "all the origins that the toolkit's credentials may go to", list)
+    .action((id: string, { credentialOrigins, ...settings }: { credentialOrigins?: string[] }) => {
+      const config = credentialOrigins && { credential_origins: credentialOrigins };
+      return patch(id, changes({ ...settings, config }), 'Updated');
+    });
 
   toolkit
     .command('enable <id>')
@@ -101,6 +106,8 @@ export function addToolkit(program: Command, context: Context): void {
       const comparison = await context.admin.get<Comparison>(path, { query: { from } });
       terminal.result(comparison, () => renderPlan(id, comparison));
     });
+
+  addPrune(toolkit, context);
 }
 
 function withSettings(command: Command): Command {

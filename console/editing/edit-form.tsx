@@ -6,13 +6,13 @@ import { Loaded } from '../ui/states';
 import { announce } from '../ui/toasts';
 import { LeaveGuard } from './leave-guard';
 import { SaveBar } from './save-bar';
-import { useEdit } from './use-edit';
+import { type Editable, useEdit } from './use-edit';
 
 interface EditFormProps<T> {
   /** What is being edited: `policy`. */
   readonly noun: string;
   readonly read: () => Promise<Versioned<T>>;
-  readonly write: (edited: T, ifMatch: string | undefined) => Promise<T>;
+  readonly write: Editable<T>['write'];
   readonly fromValues: (values: Values) => T;
   /** The fields, filled in with what was read. */
   readonly children: (initial: T) => ReactNode;

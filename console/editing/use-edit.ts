@@ -8,7 +8,7 @@ export interface Editable<T> {
   /** As it is now; undefined if it has been removed. */
   read(): Promise<Versioned<T | undefined>>;
   /** Resolves to what `read` would now give, on which the next save is based. */
-  write(edited: T, ifMatch: string | undefined): Promise<T>;
+  write(edited: T, ifMatch: string | undefined, current: T | undefined): Promise<T>;
   onSaved(edited: T): void;
 }
 
@@ -39,7 +39,7 @@ export function useEdit<T>(initial: T | undefined, { read, write, onSaved }: Edi
       return setBase(value);
     }
     try {
-      setBase(await write(edited, etag));
+      setBase(await write(edited, etag, value));
     } catch (error) {
       // A revision covers the whole toolkit, so the write that got in between may be to something else.
       if (hasCode(error, 'precondition_failed') && number < MOST_ATTEMPTS) return attempt(edited, number + 1);

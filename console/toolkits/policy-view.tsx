@@ -25,7 +25,8 @@ export function PolicyView(): ReactNode {
       <EditForm
         noun="policy"
         read={() => exchange<Policy>('GET', at)}
-        write={(body, ifMatch) => request<Policy>('PUT', at, { body, ifMatch })}
+        // A newer gateway's policy may have fields that this form doesn't show. They stay.
+        write={(edited, ifMatch, current) => request<Policy>('PUT', at, { body: { ...current, ...edited }, ifMatch })}
         fromValues={policyOf}
       >
         {(policy) => (

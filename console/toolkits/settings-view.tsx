@@ -8,6 +8,7 @@ import { ConfirmButton } from '../ui/confirm';
 import { Input, Select, TextArea, type Values } from '../ui/fields';
 import { Card } from '../ui/layout';
 import { announce } from '../ui/toasts';
+import { PruneCard } from './prune-card';
 import { useOpenToolkit } from './toolkit-frame';
 
 /** In a patch, null clears a field. */
@@ -58,6 +59,7 @@ export function SettingsView(): ReactNode {
           </>
         )}
       </EditForm>
+      <PruneCard id={id} />
       <Card title="Delete this toolkit">
         <div className="heading">
           <p className="muted">Its clients lose it at once.</p>

@@ -6,6 +6,7 @@ import { randomUUID } from 'node:crypto';
 // In your own code, import these from 'dynamic-mcp-gateway/runtime'.
 import {
   type Clock,
+  GatewayError,
   type Policy,
   RESTORE_DAYS,
   type Revision,
@@ -26,7 +27,8 @@ interface Snapshot extends Revision {
 /** Never changed, only replaced, so a toolkit that was read keeps answering from that moment. */
 interface Entry {
   readonly incarnation: string;
-  readonly policy: Policy;
+  /** Undefined until one is set. */
+  readonly policy?: Policy;
   readonly live?: Pick<StoredToolkit, 'created' | 'updated' | 'status' | 'versions' | 'secretsVersion'> & {
     readonly sequence: number;
     readonly history: readonly Snapshot[];
@@ -40,7 +42,7 @@ export function createMemoryRegistry(clock: Clock): ToolkitRegistry {
   let creations = 0;
 
   const generationOf = (id: string): number => entries.get(id)?.generation ?? 0;
-  const entryOf = (id: string): Entry => entries.get(id) ?? write(id, { incarnation: randomUUID(), policy: {} });
+  const entryOf = (id: string): Entry => entries.get(id) ?? write(id, { incarnation: randomUUID() });
 
   function write(id: string, entry: Entry): Entry {
     entries.set(id, { ...entry, generation: generationOf(id) + 1 });
@@ -50,7 +52,7 @@ export function createMemoryRegistry(clock: Clock): ToolkitRegistry {
   function read(id: string): StoredToolkit | undefined {
     const entry = entries.get(id);
     if (!entry?.live) return undefined;
-    const { incarnation, policy, generation, live } = entry;
+    const { incarnation, policy = {}, generation, live } = entry;
     return serveToolkit({
       ...live,
       id,
@@ -110,18 +112,22 @@ export function createMemoryRegistry(clock: Clock): ToolkitRegistry {
       return history.slice(0, newest).reverse().slice(0, limit);
     },
 
-    setPolicy: async (id, policy) => void write(id, { ...entryOf(id), policy }),
+    async setPolicy(id, policy, generation = generationOf(id)) {
+      if (generation !== generationOf(id)) throw new GatewayError('precondition_failed', `'${id}' has changed`);
+      write(id, { ...entryOf(id), policy });
+    },
 
     async delete({ id, generation }) {
       if (generation !== generationOf(id)) return false;
-      write(id, { incarnation: randomUUID(), policy: {}, deleted: { entry: entryOf(id), at: clock.now() } });
+      write(id, { incarnation: randomUUID(), deleted: { entry: entryOf(id), at: clock.now() } });
       return true;
     },
 
-    async restore(id) {
-      const deleted = entries.get(id)?.deleted;
+    async restore(id, reconcile = (own) => own) {
+      const { deleted, policy: since } = entries.get(id) ?? {};
       if (!deleted || clock.now() - deleted.at >= RESTORE_DAYS * 24 * 60 * 60_000) return undefined;
-      write(id, deleted.entry);
+      const { policy = {} } = deleted.entry;
+      write(id, { ...deleted.entry, policy: since ? reconcile(policy, since) : policy });
       return read(id);
     },
   };

@@ -1,5 +1,6 @@
 /** A client of the admin API, for the command line, the stack and tests. It never repeats a request that may have run. */
 
+import { setTimeout as delay } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { gzip } from 'node:zlib';
 import { defaultProvider } from '@aws-sdk/credential-provider-node';
@@ -58,6 +59,7 @@ export class AdminError extends Error {
 const GZIP_ABOVE_BYTES = 1024 * 1024;
 /** API Gateway gives up after 30 s; a laptop that imports a large document has no such limit. */
 const TIMEOUT_MS = 120_000;
+const MAX_ATTEMPTS = 20;
 
 export class AdminClient {
   readonly url: string;
@@ -96,6 +98,29 @@ export class AdminClient {
     return this.expect('DELETE', path, undefined, options);
   }
 
+  /**
+   * Reads `path`, and has `write` act on it with the headers that refuse the write if it has changed since. Then it
+   * starts again, so that no one's change is lost. `current` is undefined if there is nothing there.
+   */
+  async withCurrent<T, Result>(
+    path: string,
+    write: (current: T | undefined, unchanged: RequestOptions) => Promise<Result>,
+    options?: RequestOptions,
+  ): Promise<Result> {
+    for (let attempt = 1; ; attempt++) {
+      const response = await this.request('GET', path, undefined, options);
+      const absent = response.status === 404 && new AdminError(response).code === 'not_found';
+      const current = absent ? undefined : answerIn<T>(response);
+      const tag = absent ? '"0"' : response.headers.get('etag');
+      try {
+        return await write(current, { headers: tag ? { 'if-match': tag } : {} });
+      } catch (error) {
+        if (!(error instanceof AdminError) || error.status !== 412 || attempt === MAX_ATTEMPTS) throw error;
+      }
+      await delay(Math.random() * 25 * attempt);
+    }
+  }
+
   /** Resolves whatever the status. A `Buffer` body is sent as it is; any other as JSON. */
   async request(method: string, path: string, body?: unknown, options: RequestOptions = {}): Promise<AdminResponse> {
     const url = new URL(this.url + path);
@@ -123,11 +148,14 @@ export class AdminClient {
   }
 
   private async expect<T>(method: string, path: string, body: unknown, options?: RequestOptions): Promise<T> {
-    const response = await this.request(method, path, body, options);
-    const isAnswer = response.status === 204 || (response.status < 300 && response.body !== undefined);
-    if (!isAnswer) throw new AdminError(response);
-    return response.body as T;
+    return answerIn(await this.request(method, path, body, options));
   }
+}
+
+function answerIn<T>(response: AdminResponse): T {
+  const isAnswer = response.status === 204 || (response.status < 300 && response.body !== undefined);
+  if (!isAnswer) throw new AdminError(response);
+  return response.body as T;
 }
 
 export function isLoopback(url: string): boolean {

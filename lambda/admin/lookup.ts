@@ -31,6 +31,9 @@ export async function findTool(toolkit: StoredToolkit, name: string): Promise<To
 export async function findRevision({ parts }: AdminContext, toolkit: StoredToolkit, number: number): Promise<Revision> {
   const [revision] = number <= toolkit.revision ? await parts.registry.revisions(toolkit, number, 1) : [];
   if (revision) return revision;
+  if (number >= 1 && number < toolkit.revision) {
+    throw new GatewayError('not_found', `Revision ${number} of toolkit ${quote(toolkit.id)} has been pruned`);
+  }
   const message = `Toolkit ${quote(toolkit.id)} has no revision ${number}; its latest is ${toolkit.revision}`;
   throw new GatewayError('not_found', message);
 }

@@ -80,6 +80,8 @@ export interface Toolkit {
   settings(): Promise<ToolkitSettings>;
   /** An enabled tool, without loading the others. */
   tool(name: string): Promise<Tool | undefined>;
+  /** The name of the enabled tool that is shown as `shortened`, without loading the list. */
+  readonly unshortened?: (shortened: string) => Promise<string | undefined>;
   /** The enabled tools, in listing order. */
   tools(): Promise<readonly Tool[]>;
   prompts(): Promise<readonly Offering[]>;

@@ -51,8 +51,10 @@ export interface Source {
   readonly config?: ToolConfig;
   readonly include?: ToolFilter;
   readonly exclude?: ToolFilter;
-  /** Merge patches for its tools, by name. */
+  /** Changes to its tools, by name or glob. */
   readonly overrides?: JsonObject;
+  /** The names in `overrides` and `exclude` that direct edits put there. They outlast a new import. */
+  readonly edited?: readonly string[];
   /** What an MCP server declared when it was last read. */
   readonly capabilities?: JsonObject;
 }

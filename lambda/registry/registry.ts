@@ -17,6 +17,8 @@ export interface Stamp {
 /** What the admin app notes about a revision, so that lists of toolkits and revisions load no tools. */
 export interface RevisionSummary {
   readonly action: string;
+  /** What the action was about: a tool, a source, or the stack that deployed. */
+  readonly subject?: string;
   readonly tool_count: number;
   readonly bytes: number;
   readonly added: number;
@@ -25,7 +27,7 @@ export interface RevisionSummary {
 }
 
 export interface Revision extends Content {
-  /** 1, 2, … with no gaps. */
+  /** 1, 2, … with no gaps, though the oldest may have been pruned. */
   readonly number: number;
   readonly created: Stamp;
   readonly summary: RevisionSummary;
@@ -49,6 +51,7 @@ export interface ToolkitState {
   /** A name stays disabled when its tool is removed, so that a rollback can't turn it back on. */
   isDisabled(name: string): Promise<boolean>;
   disabledTools(): Promise<ReadonlySet<string>>;
+  readonly unshortened?: Toolkit['unshortened'];
 }
 
 /** The next revision, as its difference from the present one. A toolkit's first gives every section. */
@@ -81,6 +84,23 @@ export interface Slot {
   readonly deleted: boolean;
 }
 
+export interface PruneOptions {
+  /** The oldest revision to keep. It is at most the present one. */
+  readonly oldest: number;
+  /** Counts, and changes nothing. */
+  readonly dryRun: boolean;
+  /** When to stop, in milliseconds since the epoch. */
+  readonly deadline: number;
+}
+
+export interface Pruned {
+  readonly revisions: number;
+  /** The stored items that were freed. */
+  readonly items: number;
+  /** False if the deadline came first. Pruning again carries on. */
+  readonly complete: boolean;
+}
+
 export interface ToolkitRegistry extends ToolkitReader {
   get(id: string, maxAgeMs?: number): Promise<StoredToolkit | undefined>;
   /** In order of creation. */
@@ -95,10 +115,18 @@ export interface ToolkitRegistry extends ToolkitReader {
   commit(slot: Slot, change: Change): Promise<StoredToolkit | undefined>;
   /** Up to `limit` of the toolkit's revisions, from number `newest` down. */
   revisions(toolkit: StoredToolkit, newest: number, limit: number): Promise<Revision[]>;
-  /** For the id's toolkit, or else for its next creation. */
-  setPolicy(id: string, policy: Policy): Promise<void>;
+  /**
+   * For the id's toolkit, or else for its next creation.
+   * @param generation The slot's. If it has been written since, this throws `precondition_failed` and changes nothing.
+   */
+  setPolicy(id: string, policy: Policy, generation?: number): Promise<void>;
   /** Leaves the id with a new incarnation and no policy. False if the toolkit has been written since it was read. */
   delete(toolkit: StoredToolkit): Promise<boolean>;
-  /** Brings back the toolkit last deleted, as it was. Undefined once the id is in use or `RESTORE_DAYS` have passed. */
-  restore(id: string): Promise<StoredToolkit | undefined>;
+  /**
+   * Brings back the toolkit last deleted, as it was. Undefined once the id is in use or `RESTORE_DAYS` have passed.
+   * @param reconcile If a policy, even an empty one, was set since the deletion: gives the one to restore it with.
+   */
+  restore(id: string, reconcile?: (own: Policy, since: Policy) => Policy): Promise<StoredToolkit | undefined>;
+  /** Removes old revisions for good, and what only they use. A registry without it keeps every revision. */
+  prune?(toolkit: StoredToolkit, options: PruneOptions): Promise<Pruned>;
 }

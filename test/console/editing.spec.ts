@@ -20,3 +20,29 @@ test('what is typed during a save stays, and counts as unsaved', async ({ page, 
   await button(page, 'Save toolkit').click();
   await expect.poll(() => gateway.admin.get(at)).toMatchObject({ name: 'First', description: 'Typed meanwhile' });
 });
+
+test('a policy keeps the fields that the form does not know', async ({ page, gateway }) => {
+  const { id } = await gateway.toolkit();
+  let sent: unknown;
+  await page.route(`**/api/policies/${id}`, (route) => {
+    sent = route.request().postDataJSON() ?? sent;
+    return route.fulfill({ json: { public: false, mask: ['email'] } });
+  });
+  await page.goto(`toolkits/${id}/policy`);
+  await field(page, 'Public').check();
+  await button(page, 'Save policy').click();
+  await expect.poll(() => sent).toEqual({ public: true, mask: ['email'] });
+});
+
+test('old revisions are counted, and pruned once that is confirmed', async ({ page, gateway }) => {
+  const { id } = await gateway.toolkit();
+  const at = `/api/toolkits/${id}`;
+  for (const name of ['Second', 'Third']) await gateway.admin.patch(at, { name });
+  await page.goto(`toolkits/${id}/settings`);
+  await field(page, 'Revisions to keep').fill('1');
+  await button(page, 'Prune…').click();
+  await expect(page.getByRole('alertdialog')).toContainText('Prune 2 revisions?');
+  await confirm(page, 'Prune revisions');
+  await expect(page.getByText('Pruned 2 revisions')).toBeVisible();
+  expect(await gateway.admin.get(`${at}/revisions`)).toMatchObject({ items: [{ revision: 3 }] });
+});

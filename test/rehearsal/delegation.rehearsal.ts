@@ -126,6 +126,7 @@ test.each([
   'GET /api/policies/orders',
   'DELETE /api/toolkits/billing',
   'POST /api/toolkits/billing/restore',
+  'POST /api/revisions/billing/prune',
   // A wildcard for the stage or the verb would cross the slashes, and find the team's path further on.
   'DELETE /api/toolkits/orders/tools/DELETE/api/toolkits/billing/x',
   'GET /api/keys/GET/api/toolkits/billing',

@@ -40,8 +40,12 @@ export class KeyStore {
     return this.platform.store.scan<KeyItem>('keys');
   }
 
-  update(id: string, terms: Partial<KeyTerms>, operator: string): Promise<KeyItem> {
-    return this.edit(id, operator, (key) => ({ ...unrevoked(key), ...terms }));
+  /** @param check Sees the key that the terms will replace, and throws to refuse. */
+  update(id: string, terms: Partial<KeyTerms>, operator: string, check?: (key: KeyItem) => void): Promise<KeyItem> {
+    return this.edit(id, operator, (key) => {
+      check?.(key);
+      return { ...unrevoked(key), ...terms };
+    });
   }
 
   /** The id, grants, sessions and rate limit carry over. The old text works for `graceMs` more; any older one stops. */

@@ -5,6 +5,7 @@ import { infoAnswer } from '../schemas/answers';
 import { callRoutes } from './calls';
 import { keyRoutes } from './keys';
 import { policyRoutes } from './policies';
+import { pruneRoute } from './prune';
 import { releaseRoutes } from './releases';
 import { revisionRoutes } from './revisions';
 import { secretRoutes } from './secrets';
@@ -20,6 +21,7 @@ export const ROUTES: readonly Route[] = [
   ...releaseRoutes,
   ...sourceRoutes,
   ...revisionRoutes,
+  pruneRoute,
   ...secretRoutes,
   ...policyRoutes,
   ...keyRoutes,

@@ -8,6 +8,7 @@ import { GatewayError } from '../../core/errors';
 import { stringifyJson } from '../../core/json';
 import type { Parts } from '../../transport/parts';
 import { showIssued, showKey, showKeys } from '../documents/key';
+import { checkVersion, etag } from '../http/if-match';
 import { type AdminContext, type Route, route } from '../route';
 import { issuedKeyView, keyChanges, keyPage, keysQuery, keyView, newKey, rotation } from '../schemas/keys';
 
@@ -50,7 +51,11 @@ export const keyRoutes: Route[] = [
     path: '/api/keys/{id}',
     summary: 'Read an API key, without its secret',
     response: keyView,
-    handle: async ({ parts, params }) => showKey(parts, await new KeyStore(parts).get(params.id)),
+    async handle({ parts, params, respond }) {
+      const key = await new KeyStore(parts).get(params.id);
+      respond({ headers: etag(key.version) });
+      return showKey(parts, key);
+    },
   }),
   route({
     method: 'PATCH',
@@ -62,7 +67,10 @@ export const keyRoutes: Route[] = [
       const { parts, params, body, operator } = request;
       const keys = new KeyStore(parts);
       const { grants } = await keys.get(params.id);
-      const key = await keys.update(params.id, await termsOf(parts, body, grants), operator);
+      const key = await keys.update(params.id, await termsOf(parts, body, grants), operator, ({ pk, version }) =>
+        checkVersion(request, `Key '${pk}'`, version),
+      );
+      request.respond({ headers: etag(key.version) });
       await recordChange(request, 'key.update', key.pk);
       return showKey(parts, key);
     },

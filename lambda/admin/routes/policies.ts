@@ -1,9 +1,16 @@
 /** What a toolkit's own team may not change. A policy may be set before its toolkit exists. */
 
 import { z } from 'zod';
+import { digest } from '../../core/digest';
+import { hasCode } from '../../core/errors';
+import { isJsonObject } from '../../core/json';
+import { quote } from '../../core/names';
 import type { Policy } from '../../core/toolkit';
+import type { Slot } from '../../registry/registry';
+import { checkVersion, etag } from '../http/if-match';
 import { toolkitIn } from '../lookup';
 import { isSame } from '../publishing/draft';
+import { LOST_RACE, writeSlot } from '../publishing/slots';
 import { type Route, route } from '../route';
 import { flag } from '../schemas/fields';
 import { policySchema } from '../schemas/policy';
@@ -15,9 +22,10 @@ export const policyRoutes: Route[] = [
     summary: "Read a toolkit's policy",
     query: z.strictObject({ stack_changes: flag.optional() }),
     response: policySchema,
-    async handle({ parts, params, query }) {
+    async handle({ parts, params, query, respond }) {
       const slot = await parts.registry.slot(params.id);
       if (isSame(slot.policy, {})) toolkitIn(slot);
+      respond({ headers: etag(versionOf(slot)) });
       return { ...policyView(slot.policy), stack_changes: query.stack_changes ? slot.policy.stack_changes : undefined };
     },
   }),
@@ -28,16 +36,37 @@ export const policyRoutes: Route[] = [
     summary: "Replace a toolkit's policy",
     body: policySchema,
     response: policySchema,
-    async handle({ parts, params: { id }, body: { id: _id, ...policy }, operator, requestId }) {
-      const toolkit = { id, incarnation: await parts.registry.reserve(id) };
-      // An operator's edit must not make a stack forget which parts are its own.
-      const stack_changes = policy.stack_changes ?? (await parts.registry.slot(id)).policy.stack_changes;
-      await parts.registry.setPolicy(id, { ...policy, ...(stack_changes && { stack_changes }) });
-      await parts.audit.change({ action: 'policy.put', operator, requestId, toolkit });
+    async handle(request) {
+      const { parts, params, body, operator, requestId } = request;
+      const { id: _id, ...policy } = body;
+      const written = await writeSlot(request, params.id, async (slot) => {
+        checkVersion(request, `The policy of ${quote(slot.id)}`, versionOf(slot));
+        // An operator's edit must not make a stack forget which parts are its own.
+        const stack_changes = policy.stack_changes ?? slot.policy.stack_changes;
+        const next = { ...policy, ...(stack_changes && { stack_changes }) };
+        try {
+          await parts.registry.setPolicy(slot.id, next, slot.generation);
+        } catch (error) {
+          if (hasCode(error, 'precondition_failed')) return LOST_RACE;
+          throw error;
+        }
+        return { ...slot, policy: next, incarnation: slot.incarnation ?? (await parts.registry.reserve(slot.id)) };
+      });
+      await parts.audit.change({ action: 'policy.put', operator, requestId, toolkit: written });
+      request.respond({ headers: etag(versionOf(written)) });
       return policyView(policy);
     },
   }),
 ];
+
+/** From the content, so that a publish doesn't change it; and from the incarnation, so that it fits no later toolkit. */
+function versionOf({ incarnation, policy, toolkit }: Slot): string {
+  if (!toolkit && isSame(policy, {})) return '0';
+  // DynamoDB gives a map's fields back in any order.
+  const sorted = (_field: string, value: unknown): unknown =>
+    isJsonObject(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value;
+  return digest(JSON.stringify([incarnation, policy], sorted)).slice(0, 16);
+}
 
 function policyView({ public: isPublic = false, allowed_targets, anonymous_rate_limit, audit }: Policy): Policy {
   return { public: isPublic, allowed_targets, anonymous_rate_limit, audit };

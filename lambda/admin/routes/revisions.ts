@@ -7,7 +7,7 @@ import { compare, draftOf } from '../publishing/draft';
 import { describeChange } from '../releases/plan';
 import { type Route, route } from '../route';
 import { comparisonAnswer, pageOf, revisionAnswer } from '../schemas/answers';
-import { jsonObject, wholeNumber } from '../schemas/fields';
+import { flag, jsonObject, wholeNumber } from '../schemas/fields';
 import { parseInput } from '../validation';
 
 export const revisionRoutes: Route[] = [
@@ -15,14 +15,20 @@ export const revisionRoutes: Route[] = [
     method: 'GET',
     path: '/api/toolkits/{id}/revisions',
     summary: "List a toolkit's revisions, newest first",
-    query: z.strictObject({ limit: wholeNumber(1, 1_000).default(50), cursor: wholeNumber(1).optional() }),
-    response: pageOf(revisionAnswer),
+    query: z.strictObject({
+      limit: wholeNumber(1, 1_000).default(50),
+      cursor: wholeNumber(1).optional(),
+      settings: flag.describe("Adds each one's name, description, instructions and discovery").optional(),
+    }),
+    response: pageOf(revisionAnswer.extend({ settings: jsonObject.optional() })),
     async handle(request) {
       const toolkit = await findToolkit(request, request.params.id);
-      const { limit, cursor = toolkit.revision } = request.query;
-      const revisions = await request.parts.registry.revisions(toolkit, Math.min(cursor, toolkit.revision), limit);
-      const next = (revisions.at(-1)?.number ?? 1) - 1;
-      return { items: revisions.map(revisionView), next_cursor: next > 0 ? String(next) : null };
+      const { limit, cursor = toolkit.revision, settings } = request.query;
+      // One more shows whether there is a next page, which pruning may have removed.
+      const revisions = await request.parts.registry.revisions(toolkit, Math.min(cursor, toolkit.revision), limit + 1);
+      const next = revisions[limit]?.number;
+      const items = await Promise.all(revisions.slice(0, limit).map(settings ? viewWithSettings : revisionView));
+      return { items, next_cursor: next ? String(next) : null };
     },
   }),
 
@@ -66,4 +72,9 @@ function numberIn(params: { number: string }): number {
 function revisionView({ number, created, summary }: Revision): object {
   const { bytes: _bytes, ...counts } = summary;
   return { revision: number, created_at: created.at, created_by: created.by, ...counts };
+}
+
+async function viewWithSettings(revision: Revision): Promise<object> {
+  const { name, description, instructions, discovery } = await revision.section('settings');
+  return { ...revisionView(revision), settings: { name, description, instructions, discovery } };
 }

@@ -13,10 +13,12 @@ import { MANIFEST_DEPTH } from '../nesting';
 import { Publication } from '../publishing/publication';
 import { LOST_RACE, writeSlot } from '../publishing/slots';
 import { manifestEdit, toolPaths } from '../releases/manifests';
+import { describeNarrowing, restoredPolicy } from '../restored-policy';
 import { type Route, route } from '../route';
 import { outcomeAnswer, toolkitAnswer, toolkitSummaryAnswer } from '../schemas/answers';
 import { flag, switchSchema } from '../schemas/fields';
 import { newToolkitSchema, settingsSchema, toolkitPatchSchema } from '../schemas/manifest';
+import type { Note } from '../sources/source';
 import { parseInput } from '../validation';
 
 export const toolkitRoutes: Route[] = [
@@ -115,13 +117,18 @@ export const toolkitRoutes: Route[] = [
     summary: "Undo a toolkit's deletion",
     response: outcomeAnswer,
     async handle({ parts, params: { id }, operator, requestId }) {
-      const toolkit = await parts.registry.restore(id);
+      let warnings: Note[] = [];
+      const toolkit = await parts.registry.restore(id, (own, since) => {
+        const policy = restoredPolicy(parts.settings, own, since);
+        warnings = describeNarrowing(own, policy);
+        return policy;
+      });
       if (!toolkit) {
         if (await parts.registry.get(id)) throw new GatewayError('conflict', `The id ${quote(id)} is in use`);
         throw new GatewayError('not_found', `No toolkit ${quote(id)} was deleted in the last ${RESTORE_DAYS} days`);
       }
       await parts.audit.change({ action: 'toolkit.restore', operator, requestId, toolkit, revision: toolkit.revision });
-      return { id, status: 'restored', revision: toolkit.revision };
+      return { id, status: 'restored', revision: toolkit.revision, warnings: unlessEmpty(warnings) };
     },
   }),
 ];

@@ -55,6 +55,7 @@ export const revisionAnswer = z.object({
   created_at: time,
   created_by: z.string(),
   action: z.string(),
+  subject: z.string().describe('The tool, source or stack that the action was about').optional(),
   tool_count: z.int(),
   added: z.int(),
   changed: z.int(),
@@ -82,4 +83,18 @@ export const comparisonAnswer = z.object({
   diff: diff.optional(),
 });
 
-export const planAnswer = comparisonAnswer.extend({ digest: z.string(), skipped: notes });
+export const planAnswer = comparisonAnswer.extend({
+  digest: z.string(),
+  skipped: notes,
+  disabled: names.describe('The tools that it switches off'),
+  disables_toolkit: z.boolean(),
+});
+
+export const prunedAnswer = z.object({
+  id: z.string(),
+  dry_run: z.boolean(),
+  before: z.int().describe('No revision from this one on is removed'),
+  revisions: z.int(),
+  items: z.int().describe('The stored items that are freed'),
+  complete: z.boolean().describe('False if time ran out. The same request carries on'),
+});

@@ -1,4 +1,4 @@
-/** Immutable JSON values in the tools table, named by their content and owned by an incarnation. */
+/** Immutable JSON values in the tools table, named by their content and epoch, and owned by an incarnation. */
 import { LRUCache } from 'lru-cache';
 import { digest } from '../../core/digest';
 import { GatewayError } from '../../core/errors';
@@ -10,11 +10,13 @@ import type { Key } from '../../store/tables';
 /** 132 bits of a value's hash. */
 export type Ref = string;
 
-interface BlobItem extends Key {
+export interface BlobItem extends Key {
   readonly text?: string;
   /** A value too large for one item is in this many others, as `bytes`. */
   readonly parts?: number;
   readonly bytes?: Uint8Array;
+  /** Absent for 0. */
+  readonly epoch?: number;
 }
 
 /** A partition takes 1 MB of writes a second, and a toolkit may be 32. */
@@ -32,15 +34,22 @@ export function refOf(text: string): Ref {
   return digest(text).slice(0, 22);
 }
 
+export function refIn({ sk }: Key): Ref {
+  return sk.split('#')[0] as Ref;
+}
+
 /** Values on their way to the table. Their refs are known at once, and may be used once `Blobs.write` is done. */
 export class BlobBatch {
   readonly values = new Map<Ref, { text: string; value: object }>();
 
-  constructor(readonly incarnation: string) {}
+  constructor(
+    readonly incarnation: string,
+    readonly epoch: number,
+  ) {}
 
   add(value: object): Ref {
     const text = stringifyJson(value);
-    const ref = refOf(text);
+    const ref = refOf(this.epoch ? `${this.epoch}#${text}` : text);
     this.values.set(ref, { text, value });
     return ref;
   }
@@ -60,18 +69,18 @@ export class Blobs {
     const { text: whole, parts = 0 } = await this.item(keyOf(incarnation, ref));
     const pieces = Array.from({ length: parts }, (_, part) => this.item(keyOf(incarnation, ref, part + 1)));
     const text = whole ?? Buffer.concat((await Promise.all(pieces)).map(({ bytes }) => bytes as Uint8Array)).toString();
+    // It may be too large for `cache`, and a rollback is about to add it to a batch.
+    if (parts > 0) this.written.set(incarnation + ref, true);
     return this.remember(incarnation + ref, parseJson(text, 'A stored definition', Infinity) as T, text);
   }
 
   /** @param others More items for the tools table, to share the request. */
-  async write({ incarnation, values }: BlobBatch, others: readonly Key[]): Promise<void> {
+  async write({ incarnation, epoch, values }: BlobBatch, others: readonly Key[]): Promise<void> {
     const fresh = [...values].filter(
       ([ref]) => !this.cache.has(incarnation + ref) && !this.written.has(incarnation + ref),
     );
-    await this.store.putMany('tools', [
-      ...fresh.flatMap(([ref, { text }]) => itemsOf(incarnation, ref, text)),
-      ...others,
-    ]);
+    const items = fresh.flatMap(([ref, { text }]) => itemsOf(incarnation, ref, text));
+    await this.store.putMany('tools', [...items.map((item) => ({ ...item, epoch: epoch || undefined })), ...others]);
     for (const [ref, { text, value }] of fresh) {
       this.written.set(incarnation + ref, true);
       this.remember(incarnation + ref, value, text);

@@ -20,6 +20,8 @@ export interface Link {
   readonly sections: Readonly<Partial<Record<SectionName, Ref>>>;
   /** The root of the index of its tools. */
   readonly tools?: Ref;
+  /** The index from shortened names to tools' names. A revision may have been stored without it. */
+  readonly shortened?: { readonly root?: Ref };
 }
 
 type LinkItem = Link & Key;
@@ -28,8 +30,20 @@ export function chainPartition(incarnation: string): string {
   return `${incarnation}#revisions`;
 }
 
+export function linkKey(incarnation: string, { number, hash }: Link): Key {
+  return { pk: chainPartition(incarnation), sk: `${sortable(number)}#${hash}` };
+}
+
 export function linkItem(incarnation: string, link: Link): LinkItem {
-  return { pk: chainPartition(incarnation), sk: `${sortable(link.number)}#${link.hash}`, ...link };
+  return { ...link, ...linkKey(incarnation, link) };
+}
+
+/** Oldest first, the links numbered up to `newest`, whether or not a chain reaches them. */
+export function linksUpTo(store: Store, incarnation: string, newest: number): AsyncGenerator<LinkItem> {
+  return store.query<LinkItem>('tools', {
+    KeyConditionExpression: 'pk = :pk AND sk < :after',
+    ExpressionAttributeValues: { ':pk': chainPartition(incarnation), ':after': sortable(newest + 1) },
+  });
 }
 
 /** Up to `limit` links of the chain that ends in `head`, from number `newest` down. */

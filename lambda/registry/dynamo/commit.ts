@@ -2,11 +2,15 @@
 import { randomId } from '../../core/digest';
 import type { Store } from '../../store/store';
 import { FORMAT_VERSION, type Key } from '../../store/tables';
+import type { Sections } from '../content';
 import type { Change, RevisionChange } from '../registry';
 import { BlobBatch, type Blobs, refOf } from './blobs';
 import { type Link, linkItem, readChain } from './chain';
+import { readEpoch } from './epoch';
 import { NameIndex } from './name-index';
 import { type Live, type Pointer, swapPointer } from './pointer';
+import { nextShortNames } from './short-names';
+import { addSources } from './sources';
 
 export async function commitChange(
   store: Store,
@@ -15,13 +19,13 @@ export async function commitChange(
   change: Change,
 ): Promise<Pointer | undefined> {
   const { incarnation, policy, live } = before.state;
-  const batch = new BlobBatch(incarnation);
+  const batch = new BlobBatch(incarnation, await readEpoch(store, incarnation));
   const switches = Array.from(
     change.toolStatus ?? [],
     ([name, to]) => [name, to === 'disabled' ? to : undefined] as const,
   );
   const [link, disabled, sequence] = await Promise.all([
-    change.revision && nextLink(blobs, batch, live?.head, change.revision, change),
+    change.revision && nextLink(blobs, batch, before.pk, live?.head, change.revision, change),
     new NameIndex(blobs, incarnation, live?.disabled).with(switches, batch),
     live?.sequence ?? nextSequence(store),
   ]);
@@ -49,14 +53,16 @@ export async function commitChange(
 async function nextLink(
   blobs: Blobs,
   batch: BlobBatch,
+  id: string,
   parent: Link | undefined,
   { summary, sections, tools }: RevisionChange,
   { stamp }: Change,
 ): Promise<Link> {
-  const sectionRefs = Object.entries(sections).map(([name, value]) => [
-    name,
-    Array.isArray(value) && value.length === 0 ? undefined : batch.add(value),
-  ]);
+  const sectionRefs = Object.entries(sections).map(async ([name, value]) => {
+    if (Array.isArray(value) && value.length === 0) return [name, undefined];
+    if (name !== 'sources') return [name, batch.add(value)];
+    return [name, await addSources(blobs, batch, value as Sections['sources'], parent?.sections.sources)];
+  });
   const toolRefs = Array.from(tools, ([name, record]) => [name, record && batch.add(record)] as const);
   const link = {
     number: (parent?.number ?? 0) + 1,
@@ -64,8 +70,9 @@ async function nextLink(
     created: stamp,
     summary,
     discovery: sections.settings?.discovery ?? parent?.discovery ?? 'list',
-    sections: { ...parent?.sections, ...Object.fromEntries(sectionRefs) },
+    sections: { ...parent?.sections, ...Object.fromEntries(await Promise.all(sectionRefs)) },
     tools: await new NameIndex(blobs, batch.incarnation, parent?.tools).with(toolRefs, batch),
+    shortened: await nextShortNames(blobs, batch, id, parent, tools),
   };
   // Salted, so that two writers who make the same change can still tell which of them won.
   return { ...link, hash: refOf(randomId() + JSON.stringify(link)) };

@@ -38,6 +38,17 @@ export class NameIndex {
     return level;
   }
 
+  /** Adds the refs of its items to `seen`, and gives the values under those that weren't there yet. */
+  async visit(seen: Set<Ref>): Promise<string[]> {
+    let level = this.root ? [this.root] : [];
+    for (let depth = 0; depth <= FAN_OUT.length; depth++) {
+      const fresh = level.filter((ref) => !seen.has(ref));
+      for (const ref of fresh) seen.add(ref);
+      level = (await Promise.all(fresh.map((ref) => this.node(ref)))).flat().map(([, value]) => value);
+    }
+    return level;
+  }
+
   /** The root of this map with `changes` made, undefined removing a name. Its new items go into `batch`. */
   with(changes: Iterable<readonly [string, string | undefined]>, batch: BlobBatch): Promise<Ref | undefined> {
     const edits = Array.from(changes, ([name, value]): Edit => [pathOf(name), value]);

@@ -1,12 +1,16 @@
 /** Reads toolkits and revisions from their pointers and links, loading only what is asked for. */
 import { LRUCache } from 'lru-cache';
+import { GatewayError, hasCode } from '../../core/errors';
+import type { Store } from '../../store/store';
 import type { SectionName, Sections, ToolRecord } from '../content';
 import type { Revision, StoredToolkit } from '../registry';
 import { serveToolkit } from '../serve';
 import { type Blobs, type Ref, refOf } from './blobs';
-import type { Link } from './chain';
+import { type Link, linkKey } from './chain';
 import { NameIndex } from './name-index';
 import type { Pointer } from './pointer';
+import { ShortNames } from './short-names';
+import { readSources } from './sources';
 
 const LISTED_BYTES = 3_000_000;
 const BYTES_PER_TOOL = 300;
@@ -19,8 +23,14 @@ export interface ChainedRevision extends Revision {
 export class Reader {
   private readonly toolkits = new WeakMap<Pointer, StoredToolkit>();
   private readonly lists = new LRUCache<string, Promise<readonly ToolRecord[]>>({ maxSize: LISTED_BYTES });
+  private readonly shortNames: ShortNames;
 
-  constructor(private readonly blobs: Blobs) {}
+  constructor(
+    private readonly store: Store,
+    private readonly blobs: Blobs,
+  ) {
+    this.shortNames = new ShortNames(blobs);
+  }
 
   toolkit(pointer: Pointer | undefined): StoredToolkit | undefined {
     if (!pointer?.state.live) return undefined;
@@ -48,6 +58,10 @@ export class Reader {
       head: this.revision(incarnation, live.head),
       isDisabled: async (name) => (await disabled.get(name)) !== undefined,
       disabledTools: async () => new Set((await disabled.entries()).map(([name]) => name)),
+      unshortened: async (shortened) => {
+        const name = await this.shortNames.find(pointer.pk, incarnation, live.head, shortened);
+        return name && !(await disabled.get(name)) ? name : undefined;
+      },
     });
     this.toolkits.set(pointer, toolkit);
     return toolkit;
@@ -56,24 +70,33 @@ export class Reader {
   revision(incarnation: string, link: Link): ChainedRevision {
     const index = new NameIndex(this.blobs, incarnation, link.tools);
     const record = (ref: Ref): Promise<ToolRecord> => this.blobs.read(incarnation, ref);
+    const explain = async (error: unknown): Promise<never> => {
+      if (!hasCode(error, 'internal') || (await this.store.get('tools', linkKey(incarnation, link)))) throw error;
+      const message = `Revision ${link.number} was pruned while this request was reading it. Nothing was changed.`;
+      throw new GatewayError('conflict', message);
+    };
     return {
       link,
       number: link.number,
       created: link.created,
       summary: link.summary,
-      section: async <Name extends SectionName>(name: Name) => {
-        const ref = link.sections[name];
-        return (ref ? await this.blobs.read(incarnation, ref) : NONE) as Sections[Name];
-      },
-      async tool(name) {
-        const ref = await index.get(name);
-        return ref ? record(ref) : undefined;
-      },
+      section: <Name extends SectionName>(name: Name) =>
+        this.section(incarnation, name, link.sections[name]).catch(explain) as Promise<Sections[Name]>,
+      tool: (name) =>
+        index
+          .get(name)
+          .then((ref) => (ref ? record(ref) : undefined))
+          .catch(explain),
       tools: () =>
         this.list(incarnation + link.tools, link, async () =>
           Promise.all((await index.entries()).map(([, ref]) => record(ref))),
-        ),
+        ).catch(explain),
     };
+  }
+
+  private async section(incarnation: string, name: SectionName, ref: Ref | undefined): Promise<object> {
+    if (!ref) return NONE;
+    return name === 'sources' ? readSources(this.blobs, incarnation, ref) : this.blobs.read(incarnation, ref);
   }
 
   private list(id: string, { summary }: Link, load: () => Promise<ToolRecord[]>): Promise<readonly ToolRecord[]> {

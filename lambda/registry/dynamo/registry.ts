@@ -1,5 +1,6 @@
 /** The registry on DynamoDB: a pointer for each id in the toolkits table, and immutable items in the tools table. */
 import { randomId } from '../../core/digest';
+import { GatewayError, hasCode } from '../../core/errors';
 import type { Platform } from '../../store/platform';
 import { RESTORE_DAYS, type StoredToolkit, type ToolkitRegistry } from '../registry';
 import { Blobs } from './blobs';
@@ -7,13 +8,14 @@ import { readChain } from './chain';
 import { newTombstone } from './collect';
 import { commitChange } from './commit';
 import { editPointer, POINTER_KEY, type Pointer, readPointer, swapPointer } from './pointer';
+import { pruneRevisions } from './prune';
 import { type ChainedRevision, Reader } from './reader';
 
 const RESTORE_MS = RESTORE_DAYS * 24 * 60 * 60_000;
 
 export function createRegistry({ store, clock }: Pick<Platform, 'store' | 'clock'>): ToolkitRegistry {
   const blobs = new Blobs(store);
-  const reader = new Reader(blobs);
+  const reader = new Reader(store, blobs);
 
   /** The pointer, if it is still the one of that generation. The read that gave the generation usually serves. */
   async function pointerAt(id: string, generation: number): Promise<Pointer | undefined> {
@@ -54,7 +56,13 @@ export function createRegistry({ store, clock }: Pick<Platform, 'store' | 'clock
 
     async commit({ id, generation }, change) {
       const before = await pointerAt(id, generation);
-      return before && reader.toolkit(await commitChange(store, blobs, before, change));
+      try {
+        return before && reader.toolkit(await commitChange(store, blobs, before, change));
+      } catch (error) {
+        // What it was building on may have been replaced and then pruned, which is only a lost race.
+        if (hasCode(error, 'internal') && (await readPointer(store, id))?.generation !== generation) return undefined;
+        throw error;
+      }
     },
 
     async revisions(toolkit, newest, limit) {
@@ -62,7 +70,13 @@ export function createRegistry({ store, clock }: Pick<Platform, 'store' | 'clock
       return links.map((link) => reader.revision(toolkit.incarnation, link));
     },
 
-    async setPolicy(id, policy) {
+    async setPolicy(id, policy, generation) {
+      if (generation !== undefined) {
+        const before = await pointerAt(id, generation);
+        const state = { incarnation: randomId(), ...before?.state, policy };
+        if ((before || generation === 0) && (await swapPointer(store, id, before, state))) return;
+        throw new GatewayError('precondition_failed', `Toolkit '${id}' has been written since it was read`);
+      }
       // A write that loses to a deletion was meant for the deleted toolkit, and must not pass to the next.
       let target: string | undefined;
       await editPointer(store, id, (state = { incarnation: randomId() }) => {
@@ -84,13 +98,15 @@ export function createRegistry({ store, clock }: Pick<Platform, 'store' | 'clock
       return (await swapPointer(store, id, before, { incarnation: randomId(), deleted: true, previous })) !== undefined;
     },
 
-    async restore(id) {
+    async restore(id, reconcile = (own) => own) {
       const { pointer, written } = await editPointer(store, id, (state) => {
         if (!state?.previous || state.previous.expiresAt <= clock.now()) return undefined;
         const { incarnation, policy, live } = state.previous;
-        return { incarnation, policy, live };
+        return { incarnation, policy: state.policy ? reconcile(policy ?? {}, state.policy) : policy, live };
       });
       return written ? reader.toolkit(pointer) : undefined;
     },
+
+    prune: (toolkit, options) => pruneRevisions({ store, clock }, blobs, toolkit, options),
   };
 }

@@ -134,6 +134,28 @@ export function registryContract(start: () => Promise<Subject>) {
       expect(await registry.delete(toolkit)).toBe(false);
     });
 
+    test('of the policies that are set on one generation, one wins', async () => {
+      for (const limits of [
+        [1, 2, 3],
+        [4, 5, 6],
+      ]) {
+        const { generation } = await registry.slot(id);
+        const outcomes = await Promise.all(
+          limits.map((anonymous_rate_limit) =>
+            subject
+              .open()
+              .setPolicy(id, { anonymous_rate_limit }, generation)
+              .then(
+                () => anonymous_rate_limit,
+                ({ code }) => code,
+              ),
+          ),
+        );
+        const { policy } = await registry.slot(id);
+        expect(outcomes.sort()).toEqual([policy.anonymous_rate_limit, 'precondition_failed', 'precondition_failed']);
+      }
+    });
+
     test('revisions are numbered without gaps, and hold only what won', async () => {
       await create(registry, id);
       await Promise.all([...'abcdef'].map((name) => write(subject.open(), id, revising([record(name)]))));
@@ -210,6 +232,19 @@ export function registryContract(start: () => Promise<Subject>) {
         ['a'],
       ]);
       expect(await registry.delete(old)).toBe(false);
+    });
+
+    test('restore asks which policy holds, if even an empty one was set since the deletion', async () => {
+      const reconcile = jest.fn(() => ({ audit: 'full' }) as const);
+      await registry.setPolicy(id, { public: true });
+      await registry.delete(await create(registry, id));
+      await registry.reserve(id);
+      expect((await registry.restore(id, reconcile)).policy).toEqual({ public: true });
+
+      await registry.delete(await registry.get(id));
+      await registry.setPolicy(id, {});
+      expect((await subject.open().restore(id, reconcile)).policy).toEqual({ audit: 'full' });
+      expect(reconcile.mock.calls).toEqual([[{ public: true }, {}]]);
     });
 
     test('restore is refused after a week', async () => {
