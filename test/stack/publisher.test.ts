@@ -190,6 +190,98 @@ describe('what an operator set, and an update declares too', () => {
   });
 });
 
+describe('a setting that a stack stops giving', () => {
+  const theirs = { name: 'Theirs', description: 'Their words', instructions: 'Their way', discovery: 'search' };
+  const ours = { name: 'Ours', description: 'Our words', instructions: 'Our way', discovery: 'list' };
+
+  test("goes back to the operator's when another resource fails the deploy", async () => {
+    const stack = resource();
+    await stack.deploy(own([tool('a')]));
+    await gateway.admin.patch(`/api/toolkits/${id}`, theirs);
+    for (const settings of [ours, theirs]) {
+      await stack.deploy(own([tool('b')], { settings }));
+      expect(await toolkit()).toMatchObject(settings);
+      expect(await stack.deploy(own([tool('a')]))).toBe('SUCCESS');
+      expect(await toolkit()).toMatchObject(theirs);
+    }
+  });
+
+  test("goes back to the operator's when a first deploy is rolled back", async () => {
+    await gateway.admin.post('/api/toolkits', { id, ...theirs });
+    const stack = resource();
+    await stack.deploy(own([tool('a')], { settings: ours }));
+    expect(await stack.delete()).toBe('SUCCESS');
+    expect(await toolkit()).toMatchObject(theirs);
+  });
+
+  test("passes over the stack's own earlier values, but not an operator's later one", async () => {
+    await gateway.admin.post('/api/toolkits', { id, description: 'Theirs' });
+    const stack = resource();
+    for (let deploy = 0; deploy < 22; deploy++) {
+      await stack.deploy(own([], { settings: { ...ours, description: `${deploy}` } }));
+    }
+    await gateway.admin.patch(`/api/toolkits/${id}`, { instructions: 'Later' });
+    await stack.deploy(own([]));
+    expect(await toolkit()).toMatchObject({ name: id, description: 'Theirs', instructions: 'Later' });
+  });
+
+  test("goes back to another stack's", async () => {
+    await resource().deploy(own([], { settings: theirs }));
+    const team = resource('Team');
+    await team.deploy(guest([], { settings: ours }));
+    await team.deploy(guest([]));
+    expect(await toolkit()).toMatchObject(theirs);
+  });
+});
+
+describe('an edit that an operator makes during a deploy', () => {
+  /** A client before whose `nth` write an operator acts. */
+  function interrupted(nth: number, act: () => Promise<unknown>) {
+    const admin = new AdminClient({ url: gateway.adminUrl });
+    const request = admin.request.bind(admin);
+    let writes = 0;
+    admin.request = async (method, ...rest) => {
+      if (method !== 'GET' && ++writes === nth) await act();
+      return request(method, ...rest);
+    };
+    return admin;
+  }
+  const tighten = async () => {
+    await gateway.admin.put(`/api/policies/${id}`, { ...((await policy()) as object), public: false });
+    await gateway.allow(id, 'lambda:fn-late');
+  };
+  beforeEach(() =>
+    gateway.toolkit({ id, tools: [tool('mine')] }, { public: true, allowed_targets: ['lambda:fn-mine'] }),
+  );
+
+  test.each([1, 2])('stays, before write %i', async (nth) => {
+    expect(await resource('Platform', { admin: interrupted(nth, tighten) }).deploy(own([tool('a')]))).toBe('SUCCESS');
+    expect(await policy()).toEqual({
+      public: false,
+      allowed_targets: ['lambda:fn-mine', 'lambda:fn-late', 'lambda:fn-a'],
+    });
+  });
+
+  test.each([1, 2, 3])('stays if the deploy fails, before write %i', async (nth) => {
+    const stack = resource('Platform', { admin: interrupted(nth, tighten) });
+    expect(await stack.deploy(own([tool('a'), tool('mine')], { policy: { audit: 'full' } }))).toContain("'mine'");
+    expect(await policy()).toEqual({ public: false, allowed_targets: ['lambda:fn-mine', 'lambda:fn-late'] });
+  });
+
+  test('keeps a toolkit that the stack was about to delete as empty', async () => {
+    id = uniqueId();
+    const admin = new AdminClient({ url: gateway.adminUrl });
+    const remove = admin.delete.bind(admin);
+    admin.delete = async (...args) => {
+      await gateway.admin.put(`/api/toolkits/${id}/tools/weather_query`, { name: 'weather_query' });
+      return remove(...args);
+    };
+    const stack = resource('Platform', { admin });
+    await stack.deploy(own([tool('a')]));
+    expect([await stack.delete(), await toolNames()]).toEqual(['SUCCESS', ['weather_query']]);
+  });
+});
+
 test('a toolkit that was there gets its policy back when the stack goes, but is not made public', async () => {
   const theirs = { audit: 'full', allowed_targets: ['lambda:fn-mine', 'lambda:fn-a'] };
   await gateway.admin.put(`/api/policies/${id}`, { ...theirs, public: true });

@@ -2,6 +2,7 @@
  * A stack's share of a toolkit's policy. Each write records what the stack changed, and the next one undoes that first.
  * An earlier declaration can't stand in for the record: it may never have been applied, and doesn't say what it replaced.
  */
+import { isDeepStrictEqual } from 'node:util';
 import type { Policy, StackChanges } from '../../core/toolkit';
 import { SAMPLE_HANDLERS } from '../../executors/internal/sample-handlers';
 import type { Declaration, ToolDocument } from './declaration';
@@ -32,6 +33,21 @@ export function withdrawnPolicy(current: Policy, created: boolean): Policy {
   const added = current.stack_changes?.after.allowed_targets ?? [];
   const left = created ? { ...current, allowed_targets: without(current.allowed_targets, added) } : operators;
   return { ...left, public: current.public && operators.public, stack_changes: NO_CHANGES };
+}
+
+/** Takes back a write that turned `from` into `to`. What an operator has changed since then stays. */
+export function revertedPolicy(current: Policy, from: Policy, to: Policy): Policy {
+  const untouched = SINGLE_FIELDS.filter((field) => (current[field] || undefined) === (to[field] || undefined));
+  const [before, after] = [from.allowed_targets ?? DEFAULT_TARGETS, to.allowed_targets ?? DEFAULT_TARGETS];
+  const kept = without(current.allowed_targets, without(after, before) ?? []);
+  return {
+    ...current,
+    ...only(from, untouched),
+    allowed_targets: isDeepStrictEqual(current.allowed_targets, to.allowed_targets)
+      ? from.allowed_targets
+      : kept && union(kept, without(before, after) ?? []),
+    stack_changes: from.stack_changes,
+  };
 }
 
 /** The policy without the stack's changes. What an operator has changed since then stays. */

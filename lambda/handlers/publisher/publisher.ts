@@ -1,12 +1,18 @@
 /** Brings a toolkit in line with one stack's declaration, through the admin API alone. Every step may be repeated. */
 import { isDeepStrictEqual } from 'node:util';
-import { type AdminClient, AdminError, api } from '../../admin/client';
+import { type AdminClient, AdminError, api, type RequestOptions } from '../../admin/client';
 import type { Policy } from '../../core/toolkit';
 import type { Declaration, SecretCopy } from './declaration';
-import { declaredPolicies, NO_CHANGES, withdrawnPolicy } from './policy';
+import { declaredPolicies, NO_CHANGES, revertedPolicy, withdrawnPolicy } from './policy';
+import { earlierSettings, type PastRevision } from './settings';
 
+type Settings = Declaration['settings'];
 /** Prompts and resources always come with a source. */
-type Contents = Record<'tools' | 'sources', unknown[]> & Declaration['settings'];
+type Summary = Settings & { readonly tool_count: number; readonly sources: readonly unknown[] };
+
+const WITHOUT_TOOLS = { query: { tools: false } };
+/** Each may hold 64 KB of instructions, and the answer has to fit in Lambda's. */
+const REVISIONS_A_PAGE = 20;
 
 export class Publisher {
   /** @param owner Recorded as each tool's `managed_by`. */
@@ -24,35 +30,36 @@ export class Publisher {
   }
 
   async exists(id: string): Promise<boolean> {
-    return (await this.contents(id)) !== undefined;
+    return (await unless([404], this.admin.get(api`/toolkits/${id}`, WITHOUT_TOOLS))) !== undefined;
   }
 
   async publish(next: Declaration, previous?: Declaration): Promise<void> {
     if (!next.policy) return this.putTools(next, previous);
 
-    const current = await this.policy(next.id);
-    const [meanwhile, final] = declaredPolicies(current, next);
-    await this.putPolicy(next.id, current, meanwhile);
+    const { from, to } = await this.editPolicy(next.id, (current) => declaredPolicies(current, next)[0]);
     try {
       await this.putToolsOrCreate(next, previous);
     } catch (error) {
-      await this.putPolicy(next.id, meanwhile, current);
+      await this.editPolicy(next.id, (current) => revertedPolicy(current, from, to));
       throw error;
     }
-    await this.putPolicy(next.id, meanwhile, final);
+    await this.editPolicy(next.id, (current) => declaredPolicies(current, next)[1]);
   }
 
   /** Removes what the stack declared; and the toolkit too, if the stack created it and nothing else is in it. */
   async withdraw(declaration: Declaration, created: boolean): Promise<void> {
     const { id, policy } = declaration;
-    if (await this.exists(id)) await this.putTools({ id, settings: {}, tools: [], secrets: [] });
+    // A toolkit that the stack created has no earlier settings to get back.
+    const previous = created ? undefined : { ...declaration, secrets: [] };
+    if (await this.exists(id)) await this.putTools({ id, settings: {}, tools: [], secrets: [] }, previous);
     await this.deleteSecrets(id, declaration.secrets);
     if (!policy) return;
 
-    const current = await this.policy(id);
-    await this.putPolicy(id, current, withdrawnPolicy(current, created));
-    const left = created && (await this.contents(id));
-    if (left && left.tools.length + left.sources.length === 0) await this.admin.delete(api`/toolkits/${id}`);
+    await this.editPolicy(id, (current) => withdrawnPolicy(current, created));
+    if (!created) return;
+    await this.withToolkit(id, async (left, unchanged) => {
+      if (left && left.tool_count + left.sources.length === 0) await this.admin.delete(api`/toolkits/${id}`, unchanged);
+    });
   }
 
   /** Publishing tools creates a toolkit in the same revision, unless there are none or the id was once deleted. */
@@ -60,7 +67,8 @@ export class Publisher {
     if (!(await this.exists(next.id))) {
       await unless([409], this.putTools(next, previous));
       if (await this.exists(next.id)) return;
-      await this.admin.post('/api/toolkits', { id: next.id, name: next.id, ...next.settings });
+      // The settings follow in a deploy's revision, which marks them as the stack's.
+      await this.admin.post('/api/toolkits', { id: next.id, name: next.id });
     }
     await this.putTools(next, previous);
   }
@@ -70,8 +78,19 @@ export class Publisher {
       const value = await this.readSecret(secret);
       await this.admin.put(api`/toolkits/${id}/secrets/${secret.name}`, { value });
     }
-    const toolkit = { ...(previous && resets(id, previous, await this.contents(id))), ...settings };
-    await this.admin.put(api`/toolkits/${id}/managed-tools`, { managed_by: this.owner, tools, toolkit });
+    const put = (toolkit: Settings, options?: RequestOptions): Promise<unknown> =>
+      this.admin.put(api`/toolkits/${id}/managed-tools`, { managed_by: this.owner, tools, toolkit }, options);
+    const withdrawn = Object.entries(previous?.settings ?? {}).filter(([field]) => !Object.hasOwn(settings, field));
+    if (withdrawn.length === 0) await put(settings);
+    else {
+      await this.withToolkit(id, async (current, unchanged) => {
+        // A value that differs from the stack's is someone else's, and stays.
+        const own = Object.fromEntries(
+          withdrawn.filter(([field, value]) => current?.[field as keyof Settings] === value),
+        );
+        await put({ ...(await earlierSettings(id, this.owner, own, this.history(id))), ...settings }, unchanged);
+      });
+    }
     const dropped = previous?.secrets.filter((old) => !secrets.some(({ name }) => name === old.name));
     await this.deleteSecrets(id, dropped ?? []);
   }
@@ -81,28 +100,40 @@ export class Publisher {
     for (const { name } of secrets) await unless([404, 409], this.admin.delete(api`/toolkits/${id}/secrets/${name}`));
   }
 
-  private async putPolicy(id: string, from: Policy, to: Policy): Promise<void> {
-    const [before, after] = JSON.parse(JSON.stringify([from, to]));
-    if (!isDeepStrictEqual(before, after)) await this.admin.put(api`/policies/${id}`, to);
+  /** `edit` runs again if an operator writes in between. */
+  private editPolicy(id: string, edit: (current: Policy) => Policy): Promise<{ from: Policy; to: Policy }> {
+    const path = api`/policies/${id}`;
+    const write = async (
+      stored: Policy | undefined,
+      unchanged: RequestOptions,
+    ): Promise<{ from: Policy; to: Policy }> => {
+      // Spelt out, so that putting this policy back puts the record back too.
+      const from = { stack_changes: NO_CHANGES, ...stored };
+      const to = edit(from);
+      const [before, after] = JSON.parse(JSON.stringify([from, to]));
+      if (!isDeepStrictEqual(before, after)) await this.admin.put(path, to, unchanged);
+      return { from, to };
+    };
+    return this.admin.withCurrent(path, write, { query: { stack_changes: true } });
   }
 
-  private async policy(id: string): Promise<Policy> {
-    const request = this.admin.get<Policy>(api`/policies/${id}`, { query: { stack_changes: true } });
-    // Spelt out, so that putting this policy back puts the record back too.
-    return { stack_changes: NO_CHANGES, ...(await unless([404], request)) };
+  private withToolkit(
+    id: string,
+    write: (current: Summary | undefined, unchanged: RequestOptions) => Promise<void>,
+  ): Promise<void> {
+    return this.admin.withCurrent(api`/toolkits/${id}`, write, WITHOUT_TOOLS);
   }
 
-  private contents(id: string): Promise<Contents | undefined> {
-    return unless([404], this.admin.get<Contents>(api`/toolkits/${id}`));
+  private async *history(id: string): AsyncGenerator<PastRevision> {
+    type Page = { items: PastRevision[]; next_cursor: string | null };
+    let cursor: string | undefined;
+    do {
+      const query = { settings: true, limit: REVISIONS_A_PAGE, cursor };
+      const page = await this.admin.get<Page>(api`/toolkits/${id}/revisions`, { query });
+      yield* page.items;
+      cursor = page.next_cursor ?? undefined;
+    } while (cursor);
   }
-}
-
-/** A setting that the stack no longer gives goes back to its default, unless its value is someone else's. */
-function resets(id: string, { settings }: Declaration, current: Contents | undefined): object {
-  const defaults = { name: id, description: '', instructions: '', discovery: 'list' };
-  const fields = Object.keys(settings) as (keyof typeof defaults)[];
-  const own = fields.filter((field) => current?.[field] === settings[field]);
-  return Object.fromEntries(own.map((field) => [field, defaults[field]]));
 }
 
 async function unless<T>(statuses: readonly number[], request: Promise<T>): Promise<T | undefined> {
