@@ -2,7 +2,7 @@
 import { AdminError, type RequestOptions } from '../lambda/admin/client';
 import type { Context } from './context';
 
-/** Follows `next_cursor` until there are `most` items, or no more. */
+/** Follows `next_cursor` until there are `most` items, or no more. It says so if it leaves some out. */
 export async function collect<T>(
   { admin, terminal }: Context,
   path: string,
@@ -10,17 +10,18 @@ export async function collect<T>(
   most = Infinity,
 ): Promise<T[]> {
   const items: T[] = [];
-  const readPages = async (): Promise<T[]> => {
-    let cursor: string | undefined;
+  let cursor: string | undefined;
+  const readPages = async (): Promise<void> => {
     do {
       const options = { query: { ...query, cursor, limit: Math.min(most - items.length, 100) } };
       const page = await admin.get<{ items: T[]; next_cursor: string | null }>(path, options);
       items.push(...page.items);
       cursor = page.next_cursor ?? undefined;
     } while (cursor !== undefined && items.length < most);
-    return items;
   };
-  return terminal.during('Reading', readPages());
+  await terminal.during('Reading', readPages());
+  if (cursor !== undefined) terminal.remark(`Only the newest ${most} are shown. Raise --limit to see more.`);
+  return items;
 }
 
 export async function unlessNotFound<T>(request: Promise<T>): Promise<T | undefined> {
