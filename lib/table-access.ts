@@ -6,7 +6,7 @@ export const GATEWAY_ACCESS: TableAccess = {
   tools: ['BatchGetItem'],
   keys: ['BatchGetItem'],
   sessions: ['BatchGetItem', 'Query', 'PutItem', 'UpdateItem', 'DeleteItem', 'BatchWriteItem'],
-  audit: ['BatchWriteItem'],
+  audit: ['PutItem', 'BatchWriteItem'],
 };
 
 export const ADMIN_ACCESS: TableAccess = {
@@ -14,7 +14,7 @@ export const ADMIN_ACCESS: TableAccess = {
   tools: ['BatchGetItem', 'Query', 'PutItem', 'UpdateItem', 'DeleteItem', 'BatchWriteItem'],
   keys: ['BatchGetItem', 'Scan', 'PutItem'],
   sessions: ['BatchGetItem'],
-  audit: ['BatchGetItem', 'Query', 'BatchWriteItem'],
+  audit: ['BatchGetItem', 'Query', 'PutItem', 'BatchWriteItem'],
 };
 
 export const FAN_OUT_ACCESS: TableAccess = {

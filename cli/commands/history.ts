@@ -1,11 +1,12 @@
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
 import { api } from '../../lambda/admin/client';
-import type { CallRecord } from '../../lambda/audit/calls/record';
+import { RECORDED_METHODS } from '../../lambda/audit/audit';
+import { CALL_STATES, type CallRecord } from '../../lambda/audit/calls/record';
 import type { ChangeRecord } from '../../lambda/audit/changes';
 import type { Context } from '../context';
 import { shortTime } from '../outcomes';
 import { collect } from '../requests';
-import { paint, summary, table } from '../text';
+import { type Printable, paint, summary, table } from '../text';
 import { instant, keyId, wholeNumber } from '../values';
 
 type HistoryFlags = Readonly<Record<string, string | number | boolean>> & { readonly limit: number };
@@ -17,7 +18,9 @@ export function addHistory(program: Command, context: Context): void {
 
   withPeriod(program.command('calls [id]'))
     .description('list call records, of one toolkit or of all, newest first')
-    .option('--tool <name>', "only this tool's")
+    .addOption(new Option('--method <method>', 'only this method').choices(RECORDED_METHODS))
+    .addOption(new Option('--state <state>', 'only calls in this state').choices(CALL_STATES))
+    .option('--tool <name>', "only this tool's, prompt's or resource's")
     .option('--key <id>', "only this key's", keyId)
     .option('--caller <caller>', 'only this caller, as a record names it')
     .option('--revision <n>', 'only calls of this revision', wholeNumber(1))
@@ -27,13 +30,16 @@ export function addHistory(program: Command, context: Context): void {
       const rows = calls.map((call) => [
         shortTime(call.called_at),
         call.toolkit_id,
+        call.method ?? '-',
         call.tool_name ?? '-',
         call.caller,
-        call.duration_ms,
-        call.is_error ? paint('red', 'error') : paint('green', 'ok'),
+        call.state === 'finished' ? call.duration_ms : '-',
+        statusOf(call),
         summary(call.result_text ?? '', 50),
       ]);
-      terminal.result(calls, () => table(['TIME', 'TOOLKIT', 'TOOL', 'CALLER', 'MS', 'STATUS', 'RESULT'], rows));
+      terminal.result(calls, () =>
+        table(['TIME', 'TOOLKIT', 'METHOD', 'NAME', 'CALLER', 'MS', 'STATUS', 'RESULT'], rows),
+      );
     });
 
   withPeriod(program.command('changes [id]'))
@@ -49,6 +55,11 @@ export function addHistory(program: Command, context: Context): void {
       ]);
       terminal.result(changes, () => table(['TIME', 'ACTION', 'TOOLKIT', 'SUBJECT', 'BY'], rows));
     });
+}
+
+function statusOf({ state, is_error }: CallRecord): Printable {
+  if (state !== 'finished') return paint(is_error ? 'red' : 'yellow', state);
+  return is_error ? paint('red', 'error') : paint('green', 'ok');
 }
 
 function withPeriod(command: Command): Command {

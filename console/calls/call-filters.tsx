@@ -1,14 +1,24 @@
 /** The filters live in the URL, under the names that the API gives them. */
 import { type ReactNode, useEffect, useRef } from 'react';
 import { useSearchParams } from 'react-router';
+import { RECORDED_METHODS } from '../../lambda/audit/audit';
 import { Form, Input, Select, type Values } from '../ui/fields';
 
-export const FILTERS = ['tool', 'caller', 'errors', 'revision', 'since', 'until'] as const;
+export const FILTERS = ['tool', 'method', 'caller', 'errors', 'state', 'revision', 'since', 'until'] as const;
 
 const OUTCOMES = [
   ['', 'Any'],
   ['true', 'Errors'],
   ['false', 'Successes'],
+] as const;
+
+const METHODS = [['', 'Any'] as const, ...RECORDED_METHODS.map((method) => [method, method] as const)];
+
+const STATES = [
+  ['', 'Any'],
+  ['running', 'Running'],
+  ['finished', 'Finished'],
+  ['unfinished', 'Never finished'],
 ] as const;
 
 export function CallFilters({ children }: { children: ReactNode }): ReactNode {
@@ -31,11 +41,14 @@ export function CallFilters({ children }: { children: ReactNode }): ReactNode {
     });
     setParams(Object.fromEntries(given));
   };
+  const submit = (): void => form.current?.requestSubmit();
   return (
     <Form ref={form} className="filters" role="search" aria-label="Filters" onSubmit={apply}>
       <Input name="tool" label="Tool" placeholder="Exact name" />
+      <Select name="method" label="Method" options={METHODS} onChange={submit} />
       <Input name="caller" label="Caller" placeholder="key:…" />
-      <Select name="errors" label="Outcome" options={OUTCOMES} onChange={() => form.current?.requestSubmit()} />
+      <Select name="errors" label="Outcome" options={OUTCOMES} onChange={submit} />
+      <Select name="state" label="State" options={STATES} onChange={submit} />
       <Input name="revision" label="Revision" type="number" min={1} />
       <Input name="since" label="From" type="datetime-local" max="9999-12-31T23:59" />
       <Input name="until" label="To" type="datetime-local" max="9999-12-31T23:59" />

@@ -5,20 +5,21 @@ import type { CallRecord } from '../api/answers';
 import { usePages } from '../api/reads';
 import { useOpenToolkit } from '../toolkits/toolkit-frame';
 import { StatusMark } from '../ui/badge';
-import { duration } from '../ui/format';
 import { Heading } from '../ui/layout';
 import { Empty, Loaded, More } from '../ui/states';
 import { type Column, Table } from '../ui/table';
 import { Time } from '../ui/time';
 import { CallFilters, FILTERS } from './call-filters';
 import { CallLink } from './call-link';
+import { outcomeOf, timeTaken } from './outcome';
 
 const COLUMNS: Column<CallRecord>[] = [
-  { title: 'Tool', className: 'main', cell: (call) => <CallLink call={call} /> },
+  { title: 'Name', className: 'main', cell: (call) => <CallLink call={call} /> },
+  { title: 'Method', className: 'wide', cell: ({ method }) => <code className="muted">{method}</code> },
   { title: 'Toolkit', className: 'wide', cell: ({ toolkit_id }) => <code>{toolkit_id}</code> },
   { title: 'Caller', className: 'wide', cell: ({ caller }) => <code className="clip muted">{caller}</code> },
-  { title: 'Outcome', cell: ({ is_error }) => <StatusMark status={is_error ? 'error' : 'ok'} /> },
-  { title: 'Took', className: 'wide number', cell: ({ duration_ms }) => duration(duration_ms) },
+  { title: 'Outcome', cell: (call) => <StatusMark status={outcomeOf(call)} /> },
+  { title: 'Took', className: 'wide number', cell: timeTaken },
   { title: 'When', cell: ({ called_at }) => <Time at={called_at} /> },
 ];
 
@@ -38,7 +39,8 @@ export function ToolkitCalls(): ReactNode {
 function CallList({ at, columns }: { at: string; columns: Column<CallRecord>[] }): ReactNode {
   const [params] = useSearchParams();
   const pages = usePages<CallRecord>(at, Object.fromEntries(FILTERS.map((name) => [name, params.get(name) ?? ''])));
-  const whyNone = params.size > 0 ? 'Try fewer filters.' : 'Each call of a tool leaves a record here.';
+  const whyNone =
+    params.size > 0 ? 'Try fewer filters.' : 'Each use of a tool, prompt or resource leaves a record here.';
   return (
     <>
       <CallFilters>

@@ -5,17 +5,24 @@ import type { CallRecord } from '../api/answers';
 import { path, request } from '../api/request';
 import { StatusMark } from '../ui/badge';
 import { Code } from '../ui/code';
-import { duration, indented } from '../ui/format';
+import { indented } from '../ui/format';
 import { Card, Facts, Heading } from '../ui/layout';
 import { Loaded, Notice } from '../ui/states';
 import { Time } from '../ui/time';
 import { callTitle } from './call-link';
+import { outcomeOf, timeTaken } from './outcome';
+
+const RUNNING_POLL_MS = 2_000;
 
 export function CallView(): ReactNode {
   const { id = '', call = '' } = useParams();
   const at = path`/toolkits/${id}/calls/${call}`;
   const carried: CallRecord | null = useLocation().state;
-  const read = useQuery({ queryKey: [at], queryFn: () => carried ?? request<CallRecord>('GET', at) });
+  const read = useQuery({
+    queryKey: [at],
+    queryFn: () => (carried && carried.state !== 'running' ? carried : request<CallRecord>('GET', at)),
+    refetchInterval: ({ state }) => state.data?.state === 'running' && RUNNING_POLL_MS,
+  });
   return <Loaded read={read}>{(record) => <Record record={record} />}</Loaded>;
 }
 
@@ -28,7 +35,7 @@ function Record({ record }: { record: CallRecord }): ReactNode {
       <Heading
         title={callTitle(record)}
         parent={{ label: 'Calls', to: '/calls' }}
-        badges={<StatusMark status={record.is_error ? 'error' : 'ok'} />}
+        badges={<StatusMark status={outcomeOf(record)} />}
       />
       <div className="columns with-side">
         <div className="stack">
@@ -40,7 +47,8 @@ function Record({ record }: { record: CallRecord }): ReactNode {
           <Facts
             facts={{
               When: <Time at={record.called_at} exact />,
-              Took: duration(record.duration_ms),
+              Took: timeTaken(record),
+              Method: record.method && <code>{record.method}</code>,
               Toolkit: <Link to={`${toolkit}/tools`}>{toolkit_id}</Link>,
               Revision: <Link to={`${toolkit}/revisions/${revision}`}>{revision}</Link>,
               Caller: key ? <Link to={path`/keys/${key}`}>{caller}</Link> : caller,

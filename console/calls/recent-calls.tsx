@@ -3,11 +3,12 @@ import { Link } from 'react-router';
 import type { CallRecord, Page } from '../api/answers';
 import { useRead } from '../api/reads';
 import { useOpenToolkit } from '../toolkits/toolkit-frame';
-import { duration } from '../ui/format';
+import { STATUSES } from '../ui/badge';
 import { Card } from '../ui/layout';
 import { Loaded } from '../ui/states';
 import { Time } from '../ui/time';
 import { CallLink } from './call-link';
+import { outcomeOf, timeTaken } from './outcome';
 
 export function RecentCalls({ errors }: { errors?: true }): ReactNode {
   const at = `${useOpenToolkit().at}/calls`;
@@ -29,13 +30,9 @@ export function RecentCalls({ errors }: { errors?: true }): ReactNode {
               {items.map((call) => (
                 <li key={call.id}>
                   <div className="line">
-                    <span
-                      role="img"
-                      className={`status ${call.is_error ? 'bad' : 'good'}`}
-                      aria-label={call.is_error ? 'Error' : 'OK'}
-                    />
+                    <Dot call={call} />
                     <CallLink call={call} />
-                    {!errors && <small>{duration(call.duration_ms)}</small>}
+                    {!errors && <small>{timeTaken(call)}</small>}
                     <small>
                       <Time at={call.called_at} />
                     </small>
@@ -49,4 +46,9 @@ export function RecentCalls({ errors }: { errors?: true }): ReactNode {
       </Loaded>
     </Card>
   );
+}
+
+function Dot({ call }: { call: CallRecord }): ReactNode {
+  const [label, tone] = STATUSES[outcomeOf(call)];
+  return <span role="img" className={`status ${tone}`} aria-label={label} />;
 }

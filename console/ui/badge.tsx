@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 
 export type Tone = 'plain' | 'good' | 'warn' | 'bad';
 
-const STATUSES = {
+export const STATUSES = {
   enabled: ['Enabled', 'good'],
   disabled: ['Disabled', 'plain'],
   active: ['Active', 'good'],
@@ -10,6 +10,8 @@ const STATUSES = {
   revoked: ['Revoked', 'plain'],
   ok: ['OK', 'good'],
   error: ['Error', 'bad'],
+  running: ['Running', 'warn'],
+  unfinished: ['Never finished', 'bad'],
 } as const;
 
 export function Badge({ tone = 'plain', children }: { tone?: Tone; children: ReactNode }): ReactNode {

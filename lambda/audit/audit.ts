@@ -1,12 +1,27 @@
-/** What the gateway reports of its work. Reporting never fails that work. */
+/** What the gateway reports of its work. Reporting fails that work only where a policy says `audit: full`. */
 import type { Caller, TraceContext } from '../core/caller';
-import type { JsonObject } from '../core/json';
+import type { Json, JsonObject } from '../core/json';
 import type { Toolkit } from '../core/toolkit';
 import type { MetricName } from './metric-names';
 
+export const RECORDED_METHODS = ['tools/call', 'prompts/get', 'resources/read'] as const;
+export type RecordedMethod = (typeof RECORDED_METHODS)[number];
+
+/** What a record needs to know of the tool, prompt or resource that was called. */
+export interface Callee {
+  readonly inputSchema?: Json;
+  readonly outputSchema?: Json;
+  /** A record that isn't completed soon after this reads as that of a call that never finished. */
+  readonly timeoutMs?: number;
+}
+
 export interface CallFacts {
   readonly toolkit: Toolkit;
+  readonly method: RecordedMethod;
+  /** Or the prompt's name, or the resource's listed URI or template. */
   readonly toolName: string;
+  /** Without it nothing says which arguments are secret, so a record keeps only their names. */
+  readonly callee?: Callee;
   readonly arguments: JsonObject;
   readonly caller: Caller;
   /** The digest of the session's id. */
@@ -28,9 +43,15 @@ export interface ChangeFacts {
   readonly revision?: number;
 }
 
+/**
+ * @param trace The trace context for the backend.
+ * @param found Supplies `CallFacts.callee` late. Await it before the backend is called.
+ */
+export type RecordedRun = (trace: TraceContext, found: (callee: Callee) => Promise<void>) => Promise<JsonObject>;
+
 export interface Audit {
-  /** Runs a call, and records it whether it returns or throws. `run` gets the trace context for the backend. */
-  call(facts: CallFacts, run: (trace: TraceContext) => Promise<JsonObject>): Promise<JsonObject>;
+  /** Runs a call, and records it whether it returns, throws or outlasts its process. */
+  call(facts: CallFacts, run: RecordedRun): Promise<JsonObject>;
   /** Records, among the toolkit's calls, that a request was turned away before any tool was chosen. */
   refusal(facts: RefusalFacts, reason: string): void;
   /** Records an admin change that has been made. It never rejects. */

@@ -1,44 +1,78 @@
 import { GatewayError } from '../core/errors';
-import { RpcError } from '../mcp/rpc';
+import type { JsonObject } from '../core/json';
+import { RpcError, toolError } from '../mcp/rpc';
 import type { Platform } from '../store/platform';
-import type { Audit } from './audit';
-import { textOfResult } from './calls/excerpt';
+import type { Audit, Callee } from './audit';
 import { CallWriter } from './calls/writer';
 import { recordChange } from './changes';
 import { Metrics } from './metrics';
 import type { Tracer } from './tracing/tracer';
 
+/** A call that has run this long gets its record, in case its process is killed. A shorter one is spared that write. */
+const EARLY_RECORD_MS = 250;
+
 export function createAudit(platform: Platform): Audit {
-  const { clock, settings } = platform;
+  const { clock, settings, background } = platform;
   const metrics = new Metrics(platform);
   const writer = new CallWriter(platform, metrics);
   let tracer: Tracer | undefined;
 
   return {
-    async call(facts, run) {
+    async call(given, run) {
       if (writer.backlog) await writer.backlog;
       if (settings.tracing) tracer ??= (await import('./tracing/tracer')).createTracer(platform, settings.tracing);
+      let facts = given;
       const startedAt = clock.now();
+      const elapsed = (): number => Math.max(clock.now() - startedAt, 0);
+      const id = writer.newId(facts, startedAt);
       const span = tracer?.start(facts);
-      const finish = (isError: boolean, text: string): void => {
-        const durationMs = Math.max(clock.now() - startedAt, 0);
-        writer.add(facts, { startedAt, durationMs, isError, text });
+      const ended = new AbortController();
+
+      const recordsFirst = facts.toolkit.policy.audit === 'full';
+      const begin = (): Promise<boolean> => writer.begin(id, facts, elapsed());
+      const found = async (callee: Callee): Promise<void> => {
+        facts = { ...facts, callee };
+        if (recordsFirst && !(await begin())) refuseUnrecorded();
+      };
+      const finish = (result: JsonObject): void => {
+        ended.abort(null);
+        const [durationMs, isError] = [elapsed(), result.isError === true];
+        writer.complete(id, facts, { durationMs, result });
         span?.end(isError);
+        if (facts.method !== 'tools/call') return;
         metrics.add('Calls', 1);
         metrics.add('Latency', durationMs);
         if (isError) metrics.add('Errors', 1);
       };
 
-      const result = await run(span?.context ?? facts.trace).catch((error: unknown) => {
+      let result: JsonObject;
+      try {
+        if (recordsFirst && !(await begin())) refuseUnrecorded();
+        if (!recordsFirst) {
+          void clock.sleep(EARLY_RECORD_MS, ended.signal).then(() => ended.signal.aborted || background.defer(begin));
+        }
+        result = await run(span?.context ?? facts.trace, found);
+      } catch (error) {
         // Any other error's message was not written to be shown, and may quote a credential.
-        finish(true, error instanceof GatewayError || error instanceof RpcError ? error.message : 'Internal error');
+        finish(
+          toolError(error instanceof GatewayError || error instanceof RpcError ? error.message : 'Internal error'),
+        );
         throw error;
-      });
-      finish(result.isError === true, textOfResult(result));
+      }
+      finish(result);
       return result;
     },
-    refusal: (facts, text) => writer.add(facts, { startedAt: clock.now(), durationMs: 0, isError: true, text }),
+    refusal(facts, refusal) {
+      const outcome = { durationMs: 0, result: toolError(refusal) };
+      writer.complete(writer.newId(facts, clock.now()), { ...facts, refusal }, outcome);
+    },
     change: (facts) => recordChange(platform, metrics, facts),
     measure: (metric, value) => metrics.add(metric, value),
   };
+}
+
+function refuseUnrecorded(): never {
+  const message =
+    "The call was not made, because its toolkit's policy wants it recorded first and that failed. Try again shortly.";
+  throw new GatewayError('unavailable', message, { headers: { 'retry-after': '1' } });
 }

@@ -6,7 +6,7 @@ import { timeKey } from './record-id';
 type Item = Key & { readonly ttl: number };
 
 const FIRST_READ = 8;
-const LARGEST_READ = 256;
+export const LARGEST_READ = 256;
 /** What one page may cost, so that it is answered within API Gateway's 30 seconds and Lambda's 6 MB. */
 const PAGE_BUDGET = { examined: 20_000, ms: 10_000, bytes: 2 * 1024 * 1024 };
 
@@ -36,8 +36,13 @@ export function rangeOf({ since = 0, until = Infinity, cursor }: PageRequest): R
 }
 
 /** Reads little at first, because most partitions of a merge give only their head. */
-export async function* newestFirst<T extends Item>({ store }: Platform, pk: string, range: Range): AsyncGenerator<T> {
-  for (let size = FIRST_READ, { before } = range; range.from < before; size = Math.min(size * 2, LARGEST_READ)) {
+export async function* newestFirst<T extends Item>(
+  { store }: Platform,
+  pk: string,
+  range: Range,
+  firstRead = FIRST_READ,
+): AsyncGenerator<T> {
+  for (let size = firstRead, { before } = range; range.from < before; size = Math.min(size * 2, LARGEST_READ)) {
     let read = 0;
     for await (const item of store.query<T>('audit', {
       KeyConditionExpression: 'pk = :pk AND sk BETWEEN :from AND :before',

@@ -1,4 +1,5 @@
 /** `tools/call`: finds the tool, runs it and has it recorded. Direct calls, `call_tool` and operators all come here. */
+import type { Callee } from '../audit/audit';
 import { isJsonObject, type JsonObject } from '../core/json';
 import type { Tool, Toolkit } from '../core/toolkit';
 import type { RequestContext } from '../executors/backends';
@@ -6,8 +7,7 @@ import { toolError } from '../mcp/rpc';
 import { CALL_TOOL, SEARCH_TOOL } from './discovery/listing';
 import { type Exchange, invalidParams, requireText, type Services } from './exchange';
 import { locateTool, notFoundIn } from './names';
-
-type Run = (context: RequestContext) => Promise<JsonObject>;
+import { type Operation, recorded, timeoutOf } from './recorded';
 
 export async function answerToolCall(services: Services, exchange: Exchange, params: JsonObject): Promise<JsonObject> {
   const { toolkits } = exchange;
@@ -16,7 +16,7 @@ export async function answerToolCall(services: Services, exchange: Exchange, par
   if (!located || !isJsonObject(params.arguments ?? {})) {
     // The arguments stay out of this record, since they may have been meant for another team's toolkit.
     const context = { ...exchange, toolkit: located?.toolkit ?? (toolkits[0] as Toolkit) };
-    return recorded(services, context, located?.name ?? shown ?? '', {}, async () => {
+    return recorded(services, context, toolCall(located?.name ?? shown ?? '', {}), async () => {
       argumentsOf(params);
       throw invalidParams(notFoundIn(toolkits, 'Tool', requireText(params, 'name')));
     });
@@ -31,12 +31,14 @@ export async function answerToolCall(services: Services, exchange: Exchange, par
   const args = argumentsOf(params);
   if (name === SEARCH_TOOL.name) {
     const { searchTools } = await import('./discovery/search');
-    return recorded(services, context, name, args, () => searchTools(toolkit, args));
+    return recorded(services, context, toolCall(name, args, { inputSchema: SEARCH_TOOL.inputSchema }), () =>
+      searchTools(toolkit, args),
+    );
   }
   const { name: inner, arguments: innerArgs } = args;
   if (typeof inner !== 'string' || !isJsonObject(innerArgs ?? {})) {
     const usage = `${name} takes a tool's 'name', a string, and its 'arguments', an object`;
-    return recorded(services, context, name, args, async () => toolError(usage));
+    return recorded(services, context, toolCall(name, args), async () => toolError(usage));
   }
   // Here the name is an argument, so a wrong one is an error that the model gets to read.
   const missing = (text: string): JsonObject => toolError(`${text}. Find tools with ${SEARCH_TOOL.name}.`);
@@ -56,7 +58,12 @@ export async function callTool(
   const name = requireText(params, 'name');
   const args = argumentsOf(params);
   const { toolkit, tool } = await findTool(services, context.toolkit, name);
-  return recorded(services, { ...context, toolkit }, name, args, async (traced) =>
+  const callee = tool && {
+    inputSchema: tool.listed.inputSchema,
+    outputSchema: tool.listed.outputSchema,
+    timeoutMs: await timeoutOf(toolkit, tool.config),
+  };
+  return recorded(services, { ...context, toolkit }, toolCall(name, args, callee), async (traced) =>
     tool
       ? services.backends.callTool({ ...traced, tool, arguments: args, params: rest })
       : onMissing(notFoundIn([toolkit], 'Tool', name)),
@@ -83,14 +90,6 @@ function argumentsOf(params: JsonObject): JsonObject {
   return args;
 }
 
-function recorded(
-  { audit }: Services,
-  context: RequestContext,
-  toolName: string,
-  args: JsonObject,
-  run: Run,
-): Promise<JsonObject> {
-  const { toolkit, caller, client, requestId, trace } = context;
-  const facts = { toolkit, toolName, arguments: args, caller, session: client.session, requestId, trace };
-  return audit.call(facts, (spanTrace) => run({ ...context, trace: spanTrace }));
+function toolCall(toolName: string, args: JsonObject, callee?: Callee): Operation {
+  return { method: 'tools/call', toolName, arguments: args, callee };
 }

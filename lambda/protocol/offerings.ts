@@ -7,6 +7,7 @@ import { RPC_CODE, RpcError } from '../mcp/rpc';
 import { type Exchange, invalidParams, requireSession, requireText, type Services } from './exchange';
 import { takesSubscriptions } from './handshake';
 import { locate, notFoundIn } from './names';
+import { type Operation, recorded, timeoutOf } from './recorded';
 import { matchesTemplate } from './uri-template';
 
 export interface Found extends Offering {
@@ -14,13 +15,19 @@ export interface Found extends Offering {
 }
 
 export async function getPrompt(services: Services, exchange: Exchange, params: JsonObject): Promise<JsonObject> {
-  const prompt = await requirePrompt(exchange, requireText(params, 'name'));
-  return forward(services, exchange, prompt, 'prompts/get', { ...params, name: upstreamName(prompt) });
+  const name = requireText(params, 'name');
+  const args = isJsonObject(params.arguments) ? params.arguments : {};
+  const operation = { method: 'prompts/get', toolName: name, arguments: args } as const;
+  return forwardRecorded(services, exchange, operation, requirePrompt(exchange, name), (prompt) => ({
+    ...params,
+    name: upstreamName(prompt),
+  }));
 }
 
 export async function readResource(services: Services, exchange: Exchange, params: JsonObject): Promise<JsonObject> {
-  const resource = await requireResource(exchange, requireText(params, 'uri'));
-  return forward(services, exchange, resource, 'resources/read', params);
+  const uri = requireText(params, 'uri');
+  const operation = { method: 'resources/read', toolName: uri, arguments: { uri } } as const;
+  return forwardRecorded(services, exchange, operation, requireResource(exchange, uri), () => params);
 }
 
 export async function complete(services: Services, exchange: Exchange, params: JsonObject): Promise<JsonObject> {
@@ -85,6 +92,29 @@ async function requirePrompt({ toolkits }: Exchange, shown: string): Promise<Fou
 
 function upstreamName(prompt: Offering): string {
   return prompt.upstreamName ?? String(prompt.listed.name);
+}
+
+async function forwardRecorded(
+  services: Services,
+  exchange: Exchange,
+  asked: Operation,
+  finding: Promise<Found>,
+  paramsFor: (found: Found) => JsonObject,
+): Promise<JsonObject> {
+  let found: Found;
+  try {
+    found = await finding;
+  } catch (error) {
+    // The arguments stay out of this record, since they may have been meant for another team's toolkit.
+    const context = { ...exchange, toolkit: exchange.toolkits[0] as Toolkit };
+    return recorded(services, context, { ...asked, arguments: {} }, () => Promise.reject(error));
+  }
+  const { toolkit, upstream, listed } = found;
+  const toolName = String(asked.method === 'prompts/get' ? listed.name : (listed.uri ?? listed.uriTemplate));
+  const operation = { ...asked, toolName, callee: { timeoutMs: await timeoutOf(toolkit, upstream.config) } };
+  return recorded(services, { ...exchange, toolkit }, operation, (traced) =>
+    services.backends.forward(upstream, asked.method, paramsFor(found), traced),
+  );
 }
 
 function forward(

@@ -1,12 +1,10 @@
 import fc from 'fast-check';
-import { textOfResult } from '../../lambda/audit/calls/excerpt';
-import { toCallItem } from '../../lambda/audit/calls/record';
 import { findCall, findCalls } from '../../lambda/audit/calls/search';
 import { createAudit } from '../../lambda/audit/create-audit';
 import { textResult } from '../../lambda/mcp/rpc';
 import { eventually } from '../support/eventually';
 import { startPlatform, type TestPlatform } from '../support/platform';
-import { callFacts } from './facts';
+import { callFacts, itemOf } from './facts';
 
 let platform: TestPlatform;
 beforeAll(async () => {
@@ -30,9 +28,11 @@ async function everyPage(search: object, incarnation?: string) {
 test('by default a record is one write unit, whole characters, and marked exactly when it is cut', () => {
   const text = fc.tuple(fc.string({ unit: 'binary' }), fc.nat(60)).map(([part, times]) => part.repeat(times));
   const property = fc.property(text, text, fc.integer({ min: 1, max: 128 }), (sent, result, nameLength) => {
-    const facts = callFacts({ arguments: { sent }, toolName: 't'.repeat(nameLength) });
-    const outcome = { startedAt: 2e12, durationMs: 839_999, isError: false, text: result };
-    const item = { ...toCallItem(facts, outcome, 15, 2_000_000_001_000), format: 1 };
+    const method = nameLength % 2 ? 'tools/call' : 'resources/read';
+    const item = {
+      ...itemOf(callFacts({ method, arguments: { sent }, toolName: 't'.repeat(nameLength) }), result),
+      format: 1,
+    };
     // As DynamoDB counts: a number is a byte for two digits and one more.
     const sizeOf = (value) =>
       typeof value === 'string' ? Buffer.byteLength(value) : Math.ceil(`${+value}`.length / 2) + 1;
@@ -43,7 +43,7 @@ test('by default a record is one write unit, whole characters, and marked exactl
     ).toBeLessThanOrEqual(1_024);
     expect(item.args?.isWellFormed() && item.result?.isWellFormed()).toBe(true);
     expect(item.cut).toBe(item.args !== JSON.stringify({ sent }) || item.result !== result);
-    expect(item.cut).toBe([item.args, item.result].some((kept) => kept?.endsWith('…[cut]')));
+    expect(item.cut).toBe([JSON.parse(item.args).sent, item.result].some((kept) => kept.endsWith('…[cut]')));
   });
   fc.assert(property, { seed: 5, numRuns: 300 });
 });
@@ -53,8 +53,8 @@ test('a result is kept as its text, with binary blocks named', () => {
     { type: 'text', text: 'A chart' },
     { type: 'image', mimeType: 'image/png', data: 'AAAA' },
   ];
-  expect(textOfResult({ content })).toBe('A chart\n[image image/png]');
-  expect(textOfResult({ content: [], structuredContent: { total: 3 } })).toBe('{"total":3}');
+  expect(itemOf(callFacts(), { content }).result).toBe('A chart\n[image image/png]');
+  expect(itemOf(callFacts(), { content: [], structuredContent: { total: 3 } }).result).toBe('{"total":3}');
 });
 
 test('an embedded resource is kept with its text', () => {
@@ -62,7 +62,7 @@ test('an embedded resource is kept with its text', () => {
     { type: 'resource', resource: { uri: 'file:///a.txt', mimeType: 'text/plain', text: 'Dear Ada' } },
     { type: 'resource', resource: { uri: 'file:///b.png', blob: 'AAAA' } },
   ];
-  expect(textOfResult({ content })).toBe('[resource file:///a.txt]\nDear Ada\n[resource file:///b.png]');
+  expect(itemOf(callFacts(), { content }).result).toBe('[resource file:///a.txt]\nDear Ada\n[resource file:///b.png]');
 });
 
 test.each([
@@ -70,8 +70,7 @@ test.each([
   [`t${'😀'.repeat(100)}`, `t${'😀'.repeat(29)}…[cut]`],
   [`sk-${'1'.repeat(16)}-${'2'.repeat(48)}`, `sk-${'1'.repeat(16)}-*`],
 ])("a tool's name is cut between characters, marked, and holds no key (%#)", (toolName, kept) => {
-  const outcome = { startedAt: 2e12, durationMs: 1, isError: true, text: '' };
-  expect(toCallItem(callFacts({ toolName }), outcome, 0, 3e12).tool).toBe(kept);
+  expect(itemOf(callFacts({ toolName })).tool).toBe(kept);
 });
 
 test('a call too large for an item is still recorded in full mode, and its pages stay within a response', async () => {

@@ -111,6 +111,25 @@ test('call records are filtered and opened', async ({ page, gateway }) => {
   await expect(region(page, 'Record')).toContainText(`key:${keyId}`);
 });
 
+test("a call's method is shown, and that it has not finished, until it has", async ({ page, gateway }) => {
+  let answer: (text: string) => void = () => {};
+  const answered = new Promise((resolve) => {
+    answer = resolve;
+  });
+  const backend = await gateway.backend(() => answered);
+  const { id, connect } = await gateway.toolkit({ tools: [httpTool('slow', backend.url)] }, { audit: 'full' });
+  const call = (await connect()).call('slow');
+  await expect.poll(() => backend.requests.length).toBe(1);
+
+  await page.goto(`toolkits/${id}/calls?state=running`);
+  await expect(page.locator('tbody tr')).toHaveText([/slow.*tools\/call.*Running/]);
+  await link(page, 'slow').click();
+  await expect(region(page, 'Result')).toContainText('has not finished');
+  answer('all done');
+  await call;
+  await expect(region(page, 'Result')).toContainText('all done');
+});
+
 test('behind the proxy, the page works only once its link has been opened', async ({ page, gateway, context }) => {
   const admin = new AdminClient({ url: gateway.url });
   const { url } = gateway.own(await startConsoleProxy({ admin, port: 0, explain: String }));

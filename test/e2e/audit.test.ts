@@ -31,10 +31,10 @@ async function everyPage(path: string, query = {}) {
   return items;
 }
 
-/** Records are written after the reply. */
+/** Records are completed after the reply. */
 function recordsOf(id: string, count: number) {
   return eventually(async () => {
-    const records = await everyPage(`/api/toolkits/${id}/calls`);
+    const records = await everyPage(`/api/toolkits/${id}/calls`, { state: 'finished' });
     expect(records.length).toBe(count);
     return records;
   });
@@ -53,12 +53,14 @@ test.each(TRANSPORTS)('a call on %s is recorded, whether it works, fails or name
     called_at: expect.stringMatching(/^\d{4}-.*Z$/),
     toolkit_id: kit.id,
     revision: 1,
+    method: 'tools/call',
     tool_name: 'echo',
     caller: `key:${kit.keyId}`,
     session_id: transport === 'stateless' ? null : expect.any(String),
     request_id: expect.any(String),
     arguments: '{"city":"Zürich"}',
     result_text: '{"city":"Zürich"}',
+    state: 'finished',
     is_error: false,
     duration_ms: expect.any(Number),
     truncated: false,
@@ -120,7 +122,7 @@ test('1,000 calls, 20 at a time, leave 1,000 records, and each filter finds them
 
 test.each([
   ['metadata', { arguments: null, result_text: null, truncated: true }],
-  [undefined, { arguments: expect.stringMatching(/^\{"text":"é+…\[cut\]$/), truncated: true }],
+  [undefined, { arguments: expect.stringMatching(/^\{"text":"é+…\[cut\]"\}$/), truncated: true }],
   ['full', { arguments: `{"text":"${'é'.repeat(5_000)}"}`, truncated: false }],
 ])("the policy's audit level %s chooses what is kept", async (audit, kept) => {
   const kit = await newToolkit({ audit });

@@ -112,6 +112,7 @@ describe("the repository's stack", () => {
       'Allow dynamodb:BatchGetItem <StorageToolkits.Arn>',
       'Allow dynamodb:BatchGetItem <StorageTools.Arn>',
       'Allow dynamodb:BatchWriteItem <StorageAudit.Arn>',
+      'Allow dynamodb:PutItem <StorageAudit.Arn>',
     ]);
   });
 

@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import type { CallRecord } from '../../audit/calls/record';
+import { RECORDED_METHODS } from '../../audit/audit';
+import { CALL_STATES, type CallRecord } from '../../audit/calls/record';
 import type { ChangeRecord } from '../../audit/changes';
 import { RECORD_ID } from '../../audit/record-id';
 import { flag, wholeNumber } from './fields';
@@ -13,6 +14,8 @@ export const historyQuery = z.strictObject({
 });
 
 export const callsQuery = historyQuery.extend({
+  method: z.enum(RECORDED_METHODS).optional(),
+  state: z.enum(CALL_STATES).optional(),
   tool: z.string().min(1).optional(),
   key: z
     .string()
@@ -21,7 +24,7 @@ export const callsQuery = historyQuery.extend({
     .optional(),
   caller: z.string().min(1).optional().describe('As a record names it, such as `token:{subject}` or `anonymous`'),
   revision: wholeNumber(1).optional(),
-  errors: flag.optional().describe('`true` for failed calls only, `false` for the others'),
+  errors: flag.optional().describe('`true` for failed calls only, `false` for those that succeeded'),
 });
 
 export const callRecord: z.ZodType<CallRecord> = z.object({
@@ -29,14 +32,16 @@ export const callRecord: z.ZodType<CallRecord> = z.object({
   called_at: z.string(),
   toolkit_id: z.string(),
   revision: z.int(),
-  tool_name: z.string().nullable().describe('Null in the record of a rate-limit refusal'),
+  method: z.enum(RECORDED_METHODS).nullable().describe('Null in the record of a rate-limit refusal'),
+  tool_name: z.string().nullable().describe('The tool, prompt or resource. Null in the record of a rate-limit refusal'),
   caller: z.string(),
   session_id: z.string().nullable().describe('A digest'),
   request_id: z.string(),
-  arguments: z.string().nullable().describe('JSON text, unless it was cut'),
+  arguments: z.string().nullable().describe('JSON text, with sensitive values masked'),
   result_text: z.string().nullable(),
-  is_error: z.boolean(),
-  duration_ms: z.int(),
+  state: z.enum(CALL_STATES).describe('`unfinished` if its time ran out and no end was recorded'),
+  is_error: z.boolean().describe('True for an unfinished call too'),
+  duration_ms: z.int().describe('Until a call has finished, how long it had run when it was recorded'),
   truncated: z.boolean().describe("Whether the policy's `audit` left some of the arguments or result out"),
 });
 

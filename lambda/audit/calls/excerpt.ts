@@ -1,53 +1,67 @@
-/** What a call record keeps of the arguments and the result. */
-import { isJsonObject, type JsonObject, stringifyJson } from '../../core/json';
+/** What a call record keeps of the arguments and the result: masked first, so that a cut leaves no half of a secret. */
+import type { JsonObject } from '../../core/json';
+import type { Callee } from '../audit';
+import { type Masked, maskStart, READ_AHEAD, type Rules } from '../masking/mask';
+import { MASK } from '../masking/prose';
+import { EVERY_MEMBER, either, marksOf } from '../masking/schema-marks';
+import { sentSecrets } from '../masking/sent-secrets';
+import { cutJson, cutText, startOfJson } from './cut';
+import { textsOf } from './result-text';
 
-const CUT_MARK = '…[cut]';
 const MAX_NAME_BYTES = 128;
-/** One of the gateway's own API keys, or as much of one as a cut left. The part that is kept is only its id. */
-const API_KEY = /(sk-[0-9a-f]{16}-)[0-9a-f]+/g;
+const NOTHING: Masked = { text: '', whole: true };
 
 export interface Excerpts {
   readonly args: string;
-  readonly result: string;
+  readonly result?: string;
   readonly cut: boolean;
 }
 
-/** Fits both texts into `bytes` of UTF-8. Each has half, and what one leaves unused goes to the other. */
-export function excerpts(argsText: string, resultText: string, bytes: number): Excerpts {
-  const args = fit(argsText, Math.max(Math.floor(bytes / 2), bytes - Buffer.byteLength(resultText)));
-  const result = fit(resultText, bytes - Buffer.byteLength(args));
-  return { args: masked(args), result: masked(result), cut: args !== argsText || result !== resultText };
+/** Fits both into `bytes` of UTF-8. Each has half, and what one leaves unused goes to the other. */
+export function excerpts(
+  sent: JsonObject,
+  answer: JsonObject | undefined,
+  callee: Callee | undefined,
+  bytes: number,
+): Excerpts {
+  const marks = marksOf(callee?.inputSchema);
+  const known = sentSecrets(sent, marks);
+  const args = maskStart(startOfJson(sent, bytes + READ_AHEAD), bytes, {
+    marks: callee && known ? marks : EVERY_MEMBER,
+    known,
+  });
+  // What the input schema marks counts in the result too, since many backends answer with what they were sent.
+  const rules = { marks: either(marksOf(callee?.outputSchema), marks), known };
+  const result = !answer ? NOTHING : known ? maskResult(answer, bytes, rules) : { text: MASK, whole: false };
+
+  const keptArgs = fit(
+    args,
+    Math.max(Math.floor(bytes / 2), result.whole ? bytes - Buffer.byteLength(result.text) : 0),
+    cutJson,
+  );
+  const keptResult = fit(result, bytes - Buffer.byteLength(keptArgs.text), cutText);
+  return { args: keptArgs.text, result: answer && keptResult.text, cut: !keptArgs.whole || !keptResult.whole };
 }
 
 /** A call to a tool that doesn't exist may name anything. A real tool's name fits. */
-export function nameExcerpt(toolName: string): string {
-  return masked(fit(toolName, MAX_NAME_BYTES));
+export function nameExcerpt(name: string): string {
+  return fit(maskStart(name, MAX_NAME_BYTES), MAX_NAME_BYTES, cutText).text;
 }
 
-/** A result as a person would read it. Images and other binary blocks are only named. */
-export function textOfResult(result: JsonObject): string {
-  const blocks = Array.isArray(result.content) ? result.content.filter(isJsonObject) : [];
-  if (blocks.length === 0) return stringifyJson(result.structuredContent ?? result);
-  return blocks.map(textOfBlock).join('\n');
+function maskResult(result: JsonObject, wanted: number, rules: Rules): Masked {
+  const lines: string[] = [];
+  let [left, unread] = [wanted, wanted + READ_AHEAD];
+  for (const text of textsOf(result, unread)) {
+    const line = left < 0 || unread < 0 ? undefined : maskStart(text, left, rules);
+    if (line) lines.push(line.text);
+    if (!line?.whole) return { text: lines.join('\n'), whole: false };
+    left -= line.text.length + 1;
+    unread -= text.length;
+  }
+  return { text: lines.join('\n'), whole: true };
 }
 
-function textOfBlock(block: JsonObject): string {
-  if (typeof block.text === 'string') return block.text;
-  const embedded = isJsonObject(block.resource) ? block.resource.text : undefined;
-  return `[${labelOf(block)}]${typeof embedded === 'string' ? `\n${embedded}` : ''}`;
-}
-
-function labelOf({ type, mimeType, uri, resource }: JsonObject): string {
-  const parts = [type, mimeType, isJsonObject(resource) ? resource.uri : uri];
-  return parts.filter((part) => typeof part === 'string').join(' ');
-}
-
-function fit(text: string, bytes: number): string {
-  if (Buffer.byteLength(text) <= bytes) return text;
-  const { read } = new TextEncoder().encodeInto(text, new Uint8Array(bytes - Buffer.byteLength(CUT_MARK)));
-  return text.slice(0, read) + CUT_MARK;
-}
-
-function masked(text: string): string {
-  return text.replace(API_KEY, '$1*');
+function fit(masked: Masked, bytes: number, cut: (text: string, bytes: number) => string): Masked {
+  if (masked.whole && Buffer.byteLength(masked.text) <= bytes) return masked;
+  return { text: cut(masked.text, bytes), whole: false };
 }

@@ -1,9 +1,10 @@
 /**
- * Where call records lie in the audit table. A toolkit's records are spread over shards and sorted by time in each.
- * A secondary index would double the cost of a call's record, so each shard instead keeps an hourly list of the
- * toolkits that wrote to it, which is how a search finds calls across toolkits, deleted ones included.
+ * Where call records lie in the audit table. A toolkit's records are spread over as many shards as it needs, and sorted
+ * by time in each. A secondary index would double the cost of a call's record, so each shard instead keeps an hourly
+ * list of the toolkits that wrote to it, which is how a search finds calls across toolkits, deleted ones included.
  */
 import type { Key } from '../../store/tables';
+import type { RecordedMethod } from '../audit';
 import { timeKey } from '../record-id';
 
 /** A partition takes 1,000 writes a second. */
@@ -14,12 +15,16 @@ export const HOUR_MS = 3_600_000;
 export interface CallItem extends Key {
   readonly toolkit: string;
   readonly revision: number;
+  /** Left out for `tools/call`. */
+  readonly method?: RecordedMethod;
   readonly tool?: string;
   readonly caller: string;
   readonly session?: string;
   readonly request: string;
   readonly ms: number;
   readonly error: boolean;
+  /** Only until the record is completed: when the call will have ended, one way or another. */
+  readonly due?: number;
   readonly args?: string;
   readonly result?: string;
   readonly cut: boolean;
@@ -46,6 +51,7 @@ export function activityKey(incarnation: string, shard: number, epochMs: number)
   return { pk: activityPartition(shard), sk: `${timeKey(hourOf(epochMs))}-${incarnation}` };
 }
 
-export function incarnationOf(activity: Key): string {
-  return activity.sk.slice(14);
+/** The partition of call records that a note of activity is about. */
+export function partitionOf({ pk, sk }: Key): string {
+  return callPartition(sk.slice(14), Number(pk.split('#')[1]));
 }

@@ -1,87 +1,110 @@
 /** A call record: made from what happened, and shown as the admin API gives it. */
-import { type JsonObject, stringifyJson } from '../../core/json';
+import type { JsonObject } from '../../core/json';
+import { LIMITS } from '../../core/limits';
 import { toTtl } from '../../store/tables';
-import type { CallFacts, RefusalFacts } from '../audit';
-import { recordId, timeOf } from '../record-id';
+import type { CallFacts, RecordedMethod, RefusalFacts } from '../audit';
+import { shardOf, timeOf } from '../record-id';
 import { excerpts, nameExcerpt } from './excerpt';
 import { type CallItem, callPartition } from './layout';
 
 /** DynamoDB charges a write by the kilobyte, so by default a record is cut to fit one. */
-const WRITE_UNIT_BYTES = 1024;
+export const WRITE_UNIT_BYTES = 1024;
 /** Every attribute's name, and the numbers and flags. */
 const FIXED_BYTES = 120;
 const LEAST_TEXT_BYTES = 256;
 const FULL_TEXT_BYTES = 256 * 1024;
+/** Past its time-out, what a call may take to be answered and have its record completed. */
+const GRACE_MS = 10_000;
 
-export interface Outcome {
-  readonly startedAt: number;
+export const CALL_STATES = ['running', 'finished', 'unfinished'] as const;
+export type CallState = (typeof CALL_STATES)[number];
+
+/** For a reader who knows `result_text` and not `state`. */
+const NO_RESULT = {
+  running: 'The call has not finished yet.',
+  unfinished: 'The call never finished, or its end was not recorded. Its backend may have acted on it.',
+};
+
+export interface Progress {
   readonly durationMs: number;
-  readonly isError: boolean;
-  readonly text: string;
+  /** Undefined while the call runs. An error that was thrown, or a refusal, comes as a tool's error would. */
+  readonly result?: JsonObject;
 }
 
-export type RecordFacts = RefusalFacts & Partial<CallFacts>;
+export type RecordFacts = RefusalFacts & Partial<CallFacts> & { readonly refusal?: string };
 
 export type CallRecord = {
   id: string;
   called_at: string;
   toolkit_id: string;
   revision: number;
+  method: RecordedMethod | null;
   tool_name: string | null;
   caller: string;
   session_id: string | null;
   request_id: string;
   arguments: string | null;
   result_text: string | null;
+  state: CallState;
   is_error: boolean;
   duration_ms: number;
   truncated: boolean;
 };
 
-export function toCallItem(facts: RecordFacts, outcome: Outcome, shard: number, expiresAt: number): CallItem {
-  const { toolkit } = facts;
+export function toCallItem(id: string, facts: RecordFacts, progress: Progress, keptMs: number): CallItem {
+  const { toolkit, method, callee } = facts;
+  const { durationMs, result } = progress;
   const names = {
-    pk: callPartition(toolkit.incarnation, shard),
-    sk: recordId(outcome.startedAt, shard),
+    pk: callPartition(toolkit.incarnation, shardOf(id)),
+    sk: id,
     toolkit: toolkit.id,
     tool: facts.toolName && nameExcerpt(facts.toolName),
     caller: facts.caller.id,
     session: facts.session,
     request: facts.requestId,
+    ...(method && method !== 'tools/call' && { method }),
   };
+  const nameBytes = Buffer.byteLength(Object.values(names).join('') + (names.method ? 'method' : ''));
   return {
     ...names,
     revision: toolkit.revision,
-    ms: outcome.durationMs,
-    error: outcome.isError,
-    ...keptText(facts, outcome.text, Buffer.byteLength(Object.values(names).join(''))),
-    ttl: toTtl(expiresAt),
+    ms: durationMs,
+    error: result?.isError === true,
+    ...(!result && { due: timeOf(id) + durationMs + (callee?.timeoutMs ?? LIMITS.timeoutMs) + GRACE_MS }),
+    ...keptText(facts, result, nameBytes),
+    ttl: toTtl(timeOf(id) + keptMs),
   };
 }
 
-function keptText(facts: RecordFacts, text: string, nameBytes: number): Pick<CallItem, 'args' | 'result' | 'cut'> {
-  const args: JsonObject | undefined = facts.arguments;
+function keptText(
+  facts: RecordFacts,
+  result: JsonObject | undefined,
+  nameBytes: number,
+): Pick<CallItem, 'args' | 'result' | 'cut'> {
   // A refusal's text is the gateway's own, so the policy has nothing to withhold.
-  if (!args) return { result: text, cut: false };
+  if (!facts.arguments) return { result: facts.refusal, cut: false };
   const level = facts.toolkit.policy.audit;
   if (level === 'metadata') return { cut: true };
   const spare = Math.max(WRITE_UNIT_BYTES - FIXED_BYTES - nameBytes, LEAST_TEXT_BYTES);
-  return excerpts(stringifyJson(args), text, level === 'full' ? FULL_TEXT_BYTES : spare);
+  return excerpts(facts.arguments, result, facts.callee, level === 'full' ? FULL_TEXT_BYTES : spare);
 }
 
-export function toCallRecord(item: CallItem): CallRecord {
+export function toCallRecord(item: CallItem, now: number): CallRecord {
+  const state = item.due === undefined ? 'finished' : now < item.due ? 'running' : 'unfinished';
   return {
     id: item.sk,
     called_at: new Date(timeOf(item.sk)).toISOString(),
     toolkit_id: item.toolkit,
     revision: item.revision,
+    method: item.method ?? (item.tool === undefined ? null : 'tools/call'),
     tool_name: item.tool ?? null,
     caller: item.caller,
     session_id: item.session ?? null,
     request_id: item.request,
     arguments: item.args ?? null,
-    result_text: item.result ?? null,
-    is_error: item.error,
+    result_text: state === 'finished' ? (item.result ?? null) : NO_RESULT[state],
+    state,
+    is_error: item.error || state === 'unfinished',
     duration_ms: item.ms,
     truncated: item.cut,
   };

@@ -1,7 +1,17 @@
 /** Finds call records again, in one toolkit or across all. */
 import type { Platform } from '../../store/platform';
 import { isExpired } from '../../store/tables';
-import { merge, newestFirst, type Page, type PageRequest, type Range, rangeOf, readPage } from '../history';
+import type { RecordedMethod } from '../audit';
+import {
+  LARGEST_READ,
+  merge,
+  newestFirst,
+  type Page,
+  type PageRequest,
+  type Range,
+  rangeOf,
+  readPage,
+} from '../history';
 import { RECORD_ID, shardOf, timeKey, timeOf } from '../record-id';
 import {
   type ActivityItem,
@@ -10,15 +20,17 @@ import {
   callPartition,
   HOUR_MS,
   hourOf,
-  incarnationOf,
+  partitionOf,
   SHARDS,
 } from './layout';
-import { type CallRecord, toCallRecord } from './record';
+import { type CallRecord, type CallState, toCallRecord } from './record';
 
-/** With every shard at work, this stays within the DynamoDB client's 50 connections. */
-const PARALLEL_IN_SHARD = 3;
+/** Within the DynamoDB client's 50 connections. */
+const PARALLEL_READS = 48;
 
 export interface CallSearch extends PageRequest {
+  readonly method?: RecordedMethod;
+  readonly state?: CallState;
   readonly tool?: string;
   readonly caller?: string;
   readonly revision?: number;
@@ -28,14 +40,18 @@ export interface CallSearch extends PageRequest {
 /** @param incarnation Without one, the calls of every toolkit, deleted ones included. */
 export function findCalls(platform: Platform, search: CallSearch, incarnation?: string): Promise<Page<CallRecord>> {
   const range = rangeOf(search);
-  const shards = Array.from({ length: SHARDS }, (_, shard) =>
-    incarnation
-      ? newestFirst<CallItem>(platform, callPartition(incarnation, shard), range)
-      : wholeShard(platform, shard, range),
-  );
-  return readPage(platform, merge(shards, SHARDS), search.limit, (item) =>
-    matches(item, search) ? toCallRecord(item) : undefined,
-  );
+  const history = incarnation
+    ? within(
+        platform,
+        everyShard((shard) => callPartition(incarnation, shard)),
+        range,
+      )
+    : acrossToolkits(platform, range);
+  const now = platform.clock.now();
+  return readPage(platform, history, search.limit, (item) => {
+    const record = toCallRecord(item, now);
+    return matches(record, search) ? record : undefined;
+  });
 }
 
 export async function findCall(
@@ -45,39 +61,59 @@ export async function findCall(
 ): Promise<CallRecord | undefined> {
   if (!RECORD_ID.test(id)) return undefined;
   const item = await store.get<CallItem>('audit', { pk: callPartition(incarnation, shardOf(id)), sk: id });
-  return item && !isExpired(item, clock.now()) ? toCallRecord(item) : undefined;
+  return item && !isExpired(item, clock.now()) ? toCallRecord(item, clock.now()) : undefined;
 }
 
-function matches(item: CallItem, search: CallSearch): boolean {
-  const { tool = item.tool, caller = item.caller, revision = item.revision, errors = item.error } = search;
-  return tool === item.tool && caller === item.caller && revision === item.revision && errors === item.error;
+function matches(record: CallRecord, { method, state, tool, caller, revision, errors }: CallSearch): boolean {
+  // A call that is running has neither failed nor succeeded.
+  const failed = record.state === 'running' ? undefined : record.is_error;
+  const pairs = [
+    [method, record.method],
+    [state, record.state],
+    [tool, record.tool_name],
+    [caller, record.caller],
+    [revision, record.revision],
+    [errors, failed],
+  ];
+  return pairs.every(([wanted, actual]) => wanted === undefined || wanted === actual);
 }
 
-async function* wholeShard(platform: Platform, shard: number, range: Range): AsyncGenerator<CallItem> {
-  for await (const { hour, incarnations } of activeHours(platform, shard, range)) {
+function everyShard<T>(make: (shard: number) => T): T[] {
+  return Array.from({ length: SHARDS }, (_, shard) => make(shard));
+}
+
+function within(platform: Platform, partitions: readonly string[], range: Range): AsyncGenerator<CallItem> {
+  const histories = partitions.map((pk) => newestFirst<CallItem>(platform, pk, range));
+  return merge(histories, PARALLEL_READS);
+}
+
+/** An hour at a time, so that no partition is asked until the search reaches an hour in which it was written to. */
+async function* acrossToolkits(platform: Platform, range: Range): AsyncGenerator<CallItem> {
+  for await (const { hour, partitions } of activeHours(platform, range)) {
     const from = timeKey(Math.max(hour, timeOf(range.from)));
-    const end = timeKey(hour + HOUR_MS);
-    const within = { from, before: timeOf(range.before) < hour + HOUR_MS ? range.before : end };
-    const toolkits = incarnations.map((each) => newestFirst<CallItem>(platform, callPartition(each, shard), within));
-    yield* merge(toolkits, PARALLEL_IN_SHARD);
+    const before = timeOf(range.before) < hour + HOUR_MS ? range.before : timeKey(hour + HOUR_MS);
+    yield* within(platform, partitions, { from, before });
   }
 }
 
 interface ActiveHour {
   readonly hour: number;
-  readonly incarnations: string[];
+  readonly partitions: string[];
 }
 
-async function* activeHours(platform: Platform, shard: number, range: Range): AsyncGenerator<ActiveHour> {
+async function* activeHours(platform: Platform, range: Range): AsyncGenerator<ActiveHour> {
   const hours = { from: timeKey(hourOf(timeOf(range.from))), before: timeKey(timeOf(range.before) + 1) };
+  const lists = everyShard((shard) =>
+    newestFirst<ActivityItem>(platform, activityPartition(shard), hours, LARGEST_READ),
+  );
   let current: ActiveHour | undefined;
-  for await (const activity of newestFirst<ActivityItem>(platform, activityPartition(shard), hours)) {
+  for await (const activity of merge(lists, PARALLEL_READS)) {
     const hour = timeOf(activity.sk);
     if (current?.hour !== hour) {
       if (current) yield current;
-      current = { hour, incarnations: [] };
+      current = { hour, partitions: [] };
     }
-    current.incarnations.push(incarnationOf(activity));
+    current.partitions.push(partitionOf(activity));
   }
   if (current) yield current;
 }

@@ -1,26 +1,36 @@
-/** Writes call records after the reply. Those that finish while a write is under way share the next one. */
-import { randomInt } from 'node:crypto';
+/**
+ * Writes call records. Those of calls that have ended go after the reply, and share the next write if one is under way.
+ * That of a call that still runs goes alone, on a condition, so that it can never replace the completed one.
+ */
 import { setTimeout as delay } from 'node:timers/promises';
 import { LRUCache } from 'lru-cache';
 import type { Platform } from '../../store/platform';
 import { toTtl } from '../../store/tables';
 import type { Metrics } from '../metrics';
+import { recordId, shardOf, timeOf } from '../record-id';
 import { retentionMs } from '../retention';
-import { type ActivityItem, activityKey, type CallItem, HOUR_MS, hourOf, SHARDS } from './layout';
-import { type Outcome, type RecordFacts, toCallItem, toCallRecord } from './record';
+import { type ActivityItem, activityKey, type CallItem, HOUR_MS, hourOf } from './layout';
+import { type Progress, type RecordFacts, toCallItem, toCallRecord, WRITE_UNIT_BYTES } from './record';
+import { Spread } from './spread';
 
 const MAX_BACKLOG = 200;
 const FULL_BATCH = 25;
 const LINGER_MS = 15;
-/** A process stays with one shard for a while, so that a quiet toolkit has few to search. */
-const RECORDS_PER_SHARD = 50;
+const NOT_COMPLETED = {
+  ConditionExpression: 'attribute_not_exists(pk) OR attribute_exists(#due)',
+  ExpressionAttributeNames: { '#due': 'due' },
+};
+
+interface Entry {
+  readonly item: CallItem;
+  readonly activity: ActivityItem;
+}
 
 export class CallWriter {
-  private readonly queue: CallItem[] = [];
-  private readonly activity = new Map<string, ActivityItem>();
+  private readonly queue: Entry[] = [];
   private draining = false;
   private writing: Promise<void> | undefined;
-  private added = randomInt(SHARDS) * RECORDS_PER_SHARD;
+  private readonly spread = new Spread();
   private readonly knownActivity = new LRUCache<string, true>({ max: 5_000 });
 
   constructor(
@@ -33,25 +43,42 @@ export class CallWriter {
     return this.queue.length >= MAX_BACKLOG ? this.writing : undefined;
   }
 
+  newId({ toolkit }: RecordFacts, startedAt: number): string {
+    return recordId(startedAt, this.spread.shardFor(toolkit.incarnation, startedAt));
+  }
+
+  /** Records a call that has yet to end. False if the table didn't take it. */
+  async begin(id: string, facts: RecordFacts, durationMs: number): Promise<boolean> {
+    const entry = this.entry(id, facts, { durationMs });
+    const { store } = this.platform;
+    return this.write([entry], (activity) =>
+      Promise.all([store.putMany('audit', activity), store.put('audit', entry.item, NOT_COMPLETED)]),
+    );
+  }
+
   /** The record is cut to size at once, so that the queue doesn't hold on to whole results. */
-  add(facts: RecordFacts, outcome: Outcome): void {
-    const { startedAt } = outcome;
-    const keptMs = retentionMs(this.platform.settings);
-    const shard = Math.floor(this.added++ / RECORDS_PER_SHARD) % SHARDS;
-    this.queue.push(toCallItem(facts, outcome, shard, startedAt + keptMs));
-    const key = activityKey(facts.toolkit.incarnation, shard, startedAt);
-    if (!this.knownActivity.has(key.pk + key.sk)) {
-      this.activity.set(key.pk + key.sk, { ...key, ttl: toTtl(hourOf(startedAt) + HOUR_MS + keptMs) });
-    }
+  complete(id: string, facts: RecordFacts, outcome: Required<Progress>): void {
+    this.queue.push(this.entry(id, facts, outcome));
     if (this.draining) return;
     this.draining = true;
     this.platform.background.defer(() => this.drain());
   }
 
+  private entry(id: string, facts: RecordFacts, progress: Progress): Entry {
+    const { settings, clock } = this.platform;
+    const { incarnation } = facts.toolkit;
+    const keptMs = retentionMs(settings);
+    const item = toCallItem(id, facts, progress, keptMs);
+    const textBytes = Buffer.byteLength(item.args ?? '') + Buffer.byteLength(item.result ?? '');
+    this.spread.charge(incarnation, clock.now(), 1 + Math.floor(textBytes / WRITE_UNIT_BYTES));
+    const ttl = toTtl(hourOf(timeOf(id)) + HOUR_MS + keptMs);
+    return { item, activity: { ...activityKey(incarnation, shardOf(id), timeOf(id)), ttl } };
+  }
+
   private async drain(): Promise<void> {
     try {
       while (this.queue.length > 0) {
-        this.writing = this.write(this.queue.splice(0));
+        this.writing = this.writeCompleted(this.queue.splice(0));
         await this.writing;
         // Only a process whose calls overlap gets here with more to write, and there the next few are worth a wait.
         if (this.queue.length > 0 && this.queue.length < FULL_BATCH) await delay(LINGER_MS);
@@ -62,19 +89,30 @@ export class CallWriter {
     }
   }
 
-  private async write(records: readonly CallItem[]): Promise<void> {
-    const { store, log } = this.platform;
-    const activity = new Map(this.activity);
-    this.activity.clear();
+  private async writeCompleted(entries: readonly Entry[]): Promise<void> {
+    const items = entries.map(({ item }) => item);
+    await this.write(entries, (activity) => this.platform.store.putMany('audit', [...activity, ...items]));
+  }
+
+  /** @param send Writes the records, and the notes of activity that this process has yet to make for them. */
+  private async write(
+    entries: readonly Entry[],
+    send: (activity: ActivityItem[]) => Promise<unknown>,
+  ): Promise<boolean> {
+    const { log, clock } = this.platform;
+    const notes = entries.map(({ activity }) => [activity.pk + activity.sk, activity] as const);
+    const unknown = new Map(notes.filter(([id]) => !this.knownActivity.has(id)));
     try {
-      await store.putMany('audit', [...activity.values(), ...records]);
-      for (const id of activity.keys()) this.knownActivity.set(id, true);
+      await send([...unknown.values()]);
+      for (const id of unknown.keys()) this.knownActivity.set(id, true);
+      return true;
     } catch (err) {
       log.error({ err }, "The audit table didn't take these call records");
-      for (const item of records) {
-        log.error({ request_id: item.request, call: toCallRecord(item) }, 'Unwritten call record');
+      for (const { item } of entries) {
+        log.error({ request_id: item.request, call: toCallRecord(item, clock.now()) }, 'Unwritten call record');
       }
-      this.metrics.add('AuditFailures', records.length);
+      this.metrics.add('AuditFailures', entries.length);
+      return false;
     }
   }
 }

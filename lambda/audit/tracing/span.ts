@@ -1,4 +1,4 @@
-/** One finished tool call. It names the call and never holds its arguments or result. */
+/** One finished call. It names the call and never holds its arguments or result. */
 export interface Span {
   readonly traceId: string;
   readonly id: string;

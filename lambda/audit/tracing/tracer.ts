@@ -1,12 +1,18 @@
-/** A span for each tool call, sent after the reply. This module is loaded only if tracing is on. */
+/** A span for each recorded call, sent after the reply. This module is loaded only if tracing is on. */
 import type { TraceContext } from '../../core/caller';
 import { randomId } from '../../core/digest';
 import type { Platform } from '../../store/platform';
-import type { CallFacts } from '../audit';
+import type { CallFacts, RecordedMethod } from '../audit';
 import { nameExcerpt } from '../calls/excerpt';
 import { otlpExporter } from './otlp';
 import type { Parent, Span } from './span';
 import { invocationParent, xrayExporter } from './xray';
+
+const NAME_ATTRIBUTES: Record<RecordedMethod, string> = {
+  'tools/call': 'gen_ai.tool.name',
+  'prompts/get': 'gen_ai.prompt.name',
+  'resources/read': 'mcp.resource.uri',
+};
 
 export interface OpenSpan {
   /** Makes the backend's spans children of this one. */
@@ -31,7 +37,7 @@ export function createTracer({ settings, clock, background }: Platform, destinat
       const { traceId = randomId(16), sampled = true } = parent ?? {};
       const id = randomId(8);
       const startedAt = clock.now();
-      const tool = nameExcerpt(facts.toolName);
+      const name = nameExcerpt(facts.toolName);
       // `tracestate` means nothing outside the trace that it came with.
       const { tracestate: _tracestate, ...outsideTheTrace } = facts.trace;
       return {
@@ -42,13 +48,13 @@ export function createTracer({ settings, clock, background }: Platform, destinat
         end(isError) {
           if (!sampled) return;
           const attributes = {
-            'mcp.method.name': 'tools/call',
-            'gen_ai.tool.name': tool,
+            'mcp.method.name': facts.method,
+            [NAME_ATTRIBUTES[facts.method]]: name,
             'mcpgw.toolkit': facts.toolkit.id,
             'mcpgw.caller': facts.caller.id,
             'mcpgw.request_id': facts.requestId,
           };
-          const span = { traceId, id, parentId: parent?.spanId, name: `tools/call ${tool}`, isError, attributes };
+          const span = { traceId, id, parentId: parent?.spanId, name: `${facts.method} ${name}`, isError, attributes };
           if (ended.push({ ...span, startedAt, endedAt: clock.now() }) === 1)
             background.defer(() => send(ended.splice(0)));
         },

@@ -1,0 +1,11 @@
+import type { CallRecord } from '../api/answers';
+import { duration } from '../ui/format';
+
+export function outcomeOf({ state, is_error }: CallRecord): 'ok' | 'error' | 'running' | 'unfinished' {
+  if (state !== 'finished') return state;
+  return is_error ? 'error' : 'ok';
+}
+
+export function timeTaken({ state, duration_ms }: CallRecord): string {
+  return state === 'finished' ? duration(duration_ms) : '–';
+}

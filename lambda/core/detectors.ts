@@ -1,0 +1,130 @@
+/**
+ * Finds sensitive values in text by their shape, and says which names announce one. Each detector takes time linear in
+ * its text, and knows a value from its first `DETECTION_LENGTH` characters. Replacing them is left to the caller.
+ */
+
+export interface Finding {
+  readonly start: number;
+  readonly end: number;
+  /** What to show, if not the usual mark. */
+  readonly shown?: string;
+}
+
+export type Detector = (text: string) => Finding[];
+
+export const DETECTION_LENGTH = 512;
+
+/** Matched against a name in snake case. */
+const SECRET_NAMES = [
+  /(password|passwd|pass_?phrase|pass_?code|secret|credential|authorization|cookie|apikey|sessionid|sessid)s?$/,
+  /(^|_)(pwd|pw|jwt|bearer|auth|pin|otp|totp|cvv|cvc|ssn|mnemonic|seed_phrase|connection_string|client_assertion)$/,
+  /(^|(db|user|admin|smtp)_)pass$/,
+  /token$|(access|refresh|auth|api)_tokens$/,
+  /(api|access|secret|private|signing|encryption|licen[cs]e|auth|master|subscription|account|shared|functions)_?keys?$/,
+  /(^|_)(pin|otp|mfa|auth|authorization|security|recovery|backup|verification)_codes?$/,
+  /(^|_)(card|cc)_?(number|num|no)$|^x_.*signature$/,
+];
+/** Tokens that mark a place in a list, or a request. */
+const HARMLESS_TOKEN =
+  /(^|_)(page|next|prev|previous|continuation|pagination|paging|cursor|sync|delta|skip|idempotency|progress|max)_?token$/;
+/** Endings that change nothing of what a name holds. */
+const QUALIFIER = /(_(v|value|hash|confirm|confirmation|plain|base|hex|pem|header|old|new))?_?\d*$/;
+const IDENTIFIER_NAME = /(^|_)(ids?|timestamp|(order|tracking|invoice|serial)_?(number|no))$/;
+const NAME_END_LENGTH = 64;
+
+export function isSecretName(name: string): boolean {
+  const stem = inSnakeCase(name).replace(QUALIFIER, '');
+  return SECRET_NAMES.some((pattern) => pattern.test(stem)) && !HARMLESS_TOKEN.test(stem);
+}
+
+/** One in ten long numbers has a card's check digit, so a name such as `order_id` outweighs that. */
+export function isIdentifierName(name: string): boolean {
+  const words = inSnakeCase(name);
+  return IDENTIFIER_NAME.test(words) && !/card|account|payment/.test(words);
+}
+
+function inSnakeCase(name: string): string {
+  const words = name.slice(-NAME_END_LENGTH).replace(/([a-z\d])([A-Z])|([A-Z])([A-Z][a-z]{2})/g, '$1$3_$2$4');
+  return words
+    .toLowerCase()
+    .replace(/[^a-z\d]+/g, '_')
+    .replace(/_$/, '');
+}
+
+interface Shape {
+  /** Its group, if it has one, is the secret, and ends the match. */
+  readonly pattern: RegExp;
+  /** The start of a value must not be the middle of a word. */
+  readonly startsWord?: boolean;
+  confirm?(value: string): boolean;
+  readonly shown?: string;
+}
+
+const hasDigit = (value: string): boolean => /\d/.test(value);
+
+const SECRET_SHAPES: readonly Shape[] = [
+  // The gateway's own API keys. What is left is the key's id.
+  { pattern: /sk-[0-9a-f]{16}-([0-9a-f]+)/g, shown: '*' },
+  { pattern: /sk-(?![0-9a-f]{16}-)[\w-]{20,}/g, startsWord: true, confirm: hasDigit },
+  { pattern: /(?:[sr]k_(?:live|test)_|whsec_|gh[opsur]_|github_pat_|glpat-|xox[a-z]-|ya29\.)[\w-]{16,}/g },
+  { pattern: /(?:AKIA|ASIA)[A-Z0-9]{16}\b|AIza[\w-]{35}|npm_[A-Za-z0-9]{36}/g },
+  { pattern: /hooks\.slack\.com\/services\/([\w/]+)/g },
+  // A JWT. Without a dot it is only JSON in base64, as many cursors are.
+  { pattern: /eyJ[\w-]{8,}(?:\.{1,2}[\w-]+)*/g, startsWord: true, confirm: (value) => value.includes('.') },
+  { pattern: /-----BEGIN [A-Z ]{0,30}PRIVATE KEY.*?(?:-----END [A-Z ]{0,40}-----|$)/gs },
+  { pattern: /bearer(?: |%20)([\w.~+/=-]{8,})/gi, confirm: (value) => hasDigit(value) || value.length >= 20 },
+  { pattern: /Basic ([A-Za-z0-9+/]{6,}={0,2})/g, confirm: isUserAndPassword },
+  { pattern: /:\/\/[^\s/:@"]{0,128}:([^\s/"?#]{1,256})(?=@)/g },
+  // What makes a URL a credential: a presigned one's signature, an API key or an authorization code.
+  { pattern: /(?:[?&;]|\\u0026)(?:x-amz-|x-goog-)?(?:sig|signature|credential|security-token)=([^\s&"'<>\\]+)/gi },
+  { pattern: /(?:[?&]|\\u0026)(?:code|key)=([\w.~%+/=-]{20,})/g },
+];
+
+/** Credentials: keys with a well-known prefix, JWTs, private keys, and the secret part of a header or URL. */
+export const findSecrets: Detector = (text) => SECRET_SHAPES.flatMap((shape) => findShape(text, shape));
+
+function findShape(text: string, { pattern, startsWord, confirm, shown }: Shape): Finding[] {
+  const findings: Finding[] = [];
+  for (let match = pattern.exec(text); match; match = pattern.exec(text)) {
+    const [value, end] = [match[1] ?? match[0], pattern.lastIndex];
+    if (startsWord && isInsideWord(text, match.index)) continue;
+    if (confirm?.(value) ?? true) findings.push({ start: end - value.length, end, shown });
+  }
+  return findings;
+}
+
+/** The letter that ends an escape, such as `\n` or `%3D`, begins no word. */
+function isInsideWord(text: string, at: number): boolean {
+  const before = text.slice(Math.max(at - 3, 0), at);
+  return /[a-z\d]$/i.test(before) && !/(\\[nrt]|%[\da-f]{2})$/i.test(before);
+}
+
+function isUserAndPassword(base64: string): boolean {
+  return /^[^\p{Cc}\ufffd:]*:[^\p{Cc}\ufffd]*$/u.test(Buffer.from(base64.slice(0, 256), 'base64').toString());
+}
+
+/** Digits in one run or in a card's groups, and not part of a longer number, a fraction or a UUID. */
+const CARD_LAYOUT = /(?<!\d[.-])(?:\d{14,19}|\d{4}([ -])(?:\d{4}\1\d{4}\1\d{4}|\d{6}\1\d{4,5}))(?![a-z\d]|[.-]\d)/gi;
+/** Visa, Mastercard, American Express, Diners Club, JCB, then Discover, UnionPay and Maestro. */
+const ISSUED =
+  /^(?:4\d{15}|(?:5\d|2[2-7])\d{14}|3[47]\d{13}|3[0689]\d{12}(?:\d\d)?|35\d{14}|6\d{15}|(?:6011|62\d\d|65\d\d)\d{13,15})$/;
+
+/** Payment card numbers: an issuer's prefix and length, and a check digit that is right. */
+export const findCards: Detector = (text) => {
+  const findings: Finding[] = [];
+  for (let match = CARD_LAYOUT.exec(text); match; match = CARD_LAYOUT.exec(text)) {
+    const digits = match[0].replace(/\D/g, '');
+    if (ISSUED.test(digits) && passesLuhn(digits) && !isInsideWord(text, match.index)) {
+      findings.push({ start: match.index, end: CARD_LAYOUT.lastIndex });
+    } else {
+      // A card may begin at the next group, as it does after a year.
+      CARD_LAYOUT.lastIndex = match.index + 1;
+    }
+  }
+  return findings;
+};
+
+function passesLuhn(digits: string): boolean {
+  const weighted = [...digits].reverse().map((digit, place) => Number(digit) * (1 + (place % 2)));
+  return weighted.reduce((sum, each) => sum + (each > 9 ? each - 9 : each), 0) % 10 === 0;
+}
