@@ -8,6 +8,7 @@ import { parseInput } from '../lambda/admin/validation';
 import { GatewayError } from '../lambda/core/errors';
 import { type Json, parseJson, stringifyJson } from '../lambda/core/json';
 import { isToolkitId, quote, TOOLKIT_ID_RULE } from '../lambda/core/names';
+import { describeUnused, unusedFields } from '../lambda/executors/check-tool';
 import { checkHttpTool } from '../lambda/executors/http/check';
 import { targetFault } from '../lambda/executors/outbound/targets';
 import { parseUrl } from '../lambda/executors/outbound/urls';
@@ -41,6 +42,11 @@ export function checkTool(scope: Construct, tool: ToolDocument): void {
     const { mcp, ...definition } = toDefinition(parseInput(toolSchema, withStandIns({ ...tool, endpoint_url })));
     checkSchema(mcp.inputSchema);
     if (mcp.outputSchema) checkSchema(mcp.outputSchema as typeof mcp.inputSchema, 'outputSchema');
+    // Only the gateway knows whether the published tool has the field already.
+    for (const field of unusedFields(definition.endpoint_type, definition.config)) {
+      const warning = `${what}: ${describeUnused(definition.endpoint_type, field)}. A deploy that adds it fails.`;
+      Validations.of(scope).addWarning('McpToolConfig', warning);
+    }
     if (definition.endpoint_type !== 'http') return;
     parseUrl(definition.endpoint_url ?? '', 'endpoint_url');
     checkHttpTool({ ...definition, name: tool.name, listed: mcp }, definition.config ?? {});

@@ -21,6 +21,7 @@ interface ImportFlags extends ReleaseFlags, ConfigFlags {
   readonly tag?: string[];
   readonly excludeTag?: string[];
   readonly readOnly?: boolean;
+  readonly credentialOrigins?: string[];
   readonly options?: string;
 }
 
@@ -31,7 +32,7 @@ export function addImport(program: Command, context: Context): void {
     .argument('<id>', 'the toolkit, which is created if need be')
     .argument('<source>', "an OpenAPI file (- is standard input) or its URL, or a server's URL")
     .addOption(new Option('--type <type>', "needed if the URL doesn't show it").choices(['openapi', 'mcp', 'grpc']))
-    .option('--name <name>', 'replaces the source of this name (default: the type)')
+    .option('--name <name>', 'replaces the source of this name (default: the type, if that is the same API)')
     .option('--base-url <url>', "the API's address, in place of the document's")
     .option('--prefix <prefix>', "goes before each tool's name")
     .option('--include <names>', 'only these tools; globs are allowed', list)
@@ -39,6 +40,7 @@ export function addImport(program: Command, context: Context): void {
     .option('--tag <tags>', 'only operations with these tags', list)
     .option('--exclude-tag <tags>', 'not operations with these tags', list)
     .option('--read-only', 'only tools that change nothing')
+    .option('--credential-origins <origins>', "all the origins that the source's credentials may go to", list)
     .option('--options <file>', "more of the source's fields, such as overrides, in YAML or JSON");
   withReleaseFlags(withConfigFlags(command)).action((id: string, from: string, flags: ImportFlags) =>
     importSource(context, id, from, flags),
@@ -54,13 +56,14 @@ async function importSource(context: Context, id: string, from: string, flags: I
 
   const filter = (name: string, fields: JsonObject): JsonObject | undefined =>
     overlay(base[name] as JsonObject, fields);
+  const config = configOf(flags, base.config) as JsonObject | undefined;
   const source = overlay(base, {
     type,
     ...(isUrl ? { url: from } : { document: await readText(from, stdin) }),
     name: flags.name,
     base_url: flags.baseUrl,
     prefix: flags.prefix,
-    config: configOf(flags, base.config),
+    config: overlay(config, { credential_origins: flags.credentialOrigins }) ?? config,
     include: filter('include', { names: flags.include, tags: flags.tag, read_only: flags.readOnly }),
     exclude: filter('exclude', { names: flags.exclude, tags: flags.excludeTag }),
   });

@@ -20,10 +20,16 @@ export function renderPlan(id: string, plan: Comparison & Partial<Plan>): Text {
   return join(sections, '\n\n');
 }
 
-function totals({ has_changes, added, changed, removed, breaking }: Comparison): string {
+function totals(plan: Comparison & Partial<Plan>): string {
+  const { has_changes, added, changed, removed, breaking, disabled = [], disables_toolkit } = plan;
   if (!has_changes) return 'No changes.';
   const tools = `${count(added.length, 'tool')} added, ${changed.length} changed, ${removed.length} removed`;
-  return breaking.length > 0 ? `${tools}; ${count(breaking.length, 'breaking change')}.` : `${tools}.`;
+  const parts = [
+    disabled.length > 0 ? `${tools}, ${disabled.length} disabled` : tools,
+    disables_toolkit && 'the toolkit is disabled',
+    breaking.length > 0 && count(breaking.length, 'breaking change'),
+  ];
+  return `${parts.filter(Boolean).join('; ')}.`;
 }
 
 function renderNotes(title: string, style: Style, notes: readonly Note[]): Text[] {
@@ -40,9 +46,10 @@ function renderEntry({ kind, name, before, after }: Entry): Text[] {
 }
 
 /** Where something new leads is what a reviewer most needs to see. */
-function gistOf({ endpoint_type, endpoint_url, type, url, base_url, description }: JsonObject): string {
+function gistOf({ endpoint_type, endpoint_url, type, url, base_url, description, status }: JsonObject): string {
   const target = [endpoint_type ?? type, endpoint_url ?? base_url ?? url].filter(Boolean).join(' ');
-  return [target, summary(description as string | undefined, 60)].map((part) => part && `  ${part}`).join('');
+  const parts = [status === 'disabled' ? '(disabled)' : '', target, summary(description as string | undefined, 60)];
+  return parts.map((part) => part && `  ${part}`).join('');
 }
 
 function* differences(path: string, before: Json | undefined, after: Json | undefined): Generator<Text> {

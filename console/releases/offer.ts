@@ -4,12 +4,12 @@ import { path, request } from '../api/request';
 
 export interface NewSource {
   readonly type: string;
-  readonly name: string;
+  readonly name?: string;
   readonly url?: string;
   readonly document?: string;
   readonly base_url?: string;
   readonly prefix?: string;
-  readonly config?: { readonly auth: string };
+  readonly config?: { readonly auth: string; readonly credential_origins?: readonly string[] };
 }
 
 export interface OfferedTool {
@@ -26,7 +26,7 @@ export interface Offer {
 export async function readOffer(id: string, source: NewSource): Promise<Offer> {
   const [plan, present] = await Promise.all([
     request<Plan>('POST', path`/toolkits/${id}/import`, { body: source, query: { dry_run: true, diff: true } }),
-    readTools(id, { source: source.name }),
+    readTools(id, { source: source.name ?? source.type }),
   ]);
   const tools = new Map<string, OfferedTool>(present.map((tool) => [tool.name, tool]));
   for (const { name, after } of plan.diff?.filter(({ kind }) => kind === 'tool') ?? []) {

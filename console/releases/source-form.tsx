@@ -24,12 +24,14 @@ export function SourceForm({ onSubmit, children }: SourceFormProps): ReactNode {
     const auth = text('auth');
     return {
       type,
-      name: text('name') ?? type,
+      name: text('name'),
       url: text('url'),
       document: kind === 'file' && file ? await readDocument(file) : undefined,
       base_url: text('base_url'),
       prefix: text('prefix'),
-      config: auth ? { auth } : undefined,
+      config: auth
+        ? { auth, credential_origins: text('credential_origins')?.match(/[^\s,]+/g) ?? undefined }
+        : undefined,
     };
   };
   return (
@@ -66,6 +68,14 @@ export function SourceForm({ onSubmit, children }: SourceFormProps): ReactNode {
         label="Credential"
         hint="Optional: bearer:TOKEN, basic:USER:PASSWORD or sigv4:SERVICE. It is stored as a secret."
       />
+      {type === 'openapi' && (
+        <Input
+          name="credential_origins"
+          label="Allowed origins"
+          className="mono"
+          hint="Optional. Where the credential may go, if the document names several servers."
+        />
+      )}
       {children}
     </Form>
   );

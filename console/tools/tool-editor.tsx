@@ -75,7 +75,10 @@ function ToolEditor({ present }: { present?: { name: string; at: string; value: 
               Cancel
             </Link>
           </SaveBar>
-          <p className="muted">Publishing makes a revision, and tells connected clients at once.</p>
+          <p className="muted">
+            Publishing makes a revision, and tells connected clients at once. An imported tool keeps the edit when its
+            source is refreshed.
+          </p>
         </div>
       </Form>
       <LeaveGuard unsaved={text !== initial} />

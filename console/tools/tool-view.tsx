@@ -48,7 +48,7 @@ export function ToolView(): ReactNode {
                 <ConfirmButton
                   label="Remove…"
                   title={`Remove ${name}?`}
-                  consequence="Clients lose it within a second. Rolling back to this revision would restore it."
+                  consequence={`Clients lose it within a second${tool.source ? ', and its source excludes it' : ''}. Rolling back to this revision would restore it.`}
                   verb="Remove tool"
                   act={remove}
                 />

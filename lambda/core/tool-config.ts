@@ -56,7 +56,7 @@ export type ClientCredentials = {
 };
 
 export type ToolConfig = {
-  /** `${secret:NAME}` may stand in these values, in `query`, in `auth`, and in a URL's path or query. */
+  /** `${secret:NAME}` and `${caller:NAME}` may stand in these values, in `query`, in `auth`, and in a URL's path or query. */
   readonly headers?: Readonly<Record<string, string>>;
   /** Added to every request's query. */
   readonly query?: Readonly<Record<string, string>>;
@@ -80,10 +80,20 @@ export type ToolConfig = {
   readonly tool?: string;
   /** `grpc`: a `FileDescriptorSet` in base64. Without it, the server's reflection service is asked. */
   readonly descriptor?: string;
+
+  /** A toolkit's or a source's: the origins that the credentials in this config may be sent to. */
+  readonly credential_origins?: readonly string[];
 };
 
 export const DEFAULT_TIMEOUT_MS = 30_000;
 export const MAX_RETRIES = 5;
+
+/** Without the list, which is about the credentials beside it and is no default for anything. */
+export function withoutOrigins(config: ToolConfig | undefined): ToolConfig | undefined {
+  if (!config) return undefined;
+  const { credential_origins: _origins, ...rest } = config;
+  return rest;
+}
 
 /** A field of `own` replaces the default, except that headers, query and parameters are merged by name. */
 export function mergeConfig(defaults: ToolConfig | undefined, own: ToolConfig | undefined): ToolConfig {

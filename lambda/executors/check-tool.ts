@@ -3,7 +3,7 @@ import { refuseInvalid } from '../core/errors';
 import { isJsonObject } from '../core/json';
 import type { Settings } from '../core/settings';
 import { mergeConfig, type ToolConfig } from '../core/tool-config';
-import type { EndpointType, Policy, Tool } from '../core/toolkit';
+import { ENDPOINT_TYPES, type EndpointType, type Policy, type Tool } from '../core/toolkit';
 import { parseGrpcUrl } from './grpc/endpoint';
 import { checkHttpTool } from './http/check';
 import { missingHandler, permittedHandler } from './internal/executor';
@@ -12,37 +12,77 @@ import { permitUrl } from './outbound/permit';
 import { parseUrl } from './outbound/urls';
 import { checkSchema } from './validation/check-schema';
 
-type Check = (settings: Settings, policy: Policy, tool: Tool, config: ToolConfig) => Promise<string[]>;
+type ConfigField = keyof ToolConfig;
 
-const CHECKS: Record<EndpointType, Check> = {
-  internal: async (settings, policy, tool) => {
-    if (tool.endpoint_url?.includes('://'))
-      refuseInvalid("endpoint_url is a URL, so endpoint_type must say what it is: 'http', 'grpc' or 'mcp-bridge'");
-    return permittedHandler(settings, policy, tool) ? [] : [missingHandler(tool)];
+interface TypeRules {
+  /** The fields of `config` that a tool of this type uses. */
+  readonly fields: readonly ConfigField[];
+  check(settings: Settings, policy: Policy, tool: Tool, config: ToolConfig): Promise<string[]>;
+}
+
+const CONNECTING = ['headers', 'auth', 'network', 'timeout_ms', 'retry'] as const;
+
+const RULES: Record<EndpointType, TypeRules> = {
+  internal: {
+    fields: ['timeout_ms', 'result'],
+    async check(settings, policy, tool) {
+      if (tool.endpoint_url?.includes('://'))
+        refuseInvalid("endpoint_url is a URL, so endpoint_type must say what it is: 'http', 'grpc' or 'mcp-bridge'");
+      return permittedHandler(settings, policy, tool) ? [] : [missingHandler(tool)];
+    },
   },
-  http: async (settings, policy, tool, config) => {
-    permitWithAuth(settings, policy, parseUrl(endpointOf(tool), 'endpoint_url'), config);
-    checkHttpTool(tool, config);
-    return [];
+  http: {
+    fields: [...CONNECTING, 'query', 'result', 'method', 'parameters', 'body'],
+    async check(settings, policy, tool, config) {
+      permitWithAuth(settings, policy, parseUrl(endpointOf(tool), 'endpoint_url'), config);
+      checkHttpTool(tool, config);
+      return [];
+    },
   },
-  lambda: async (settings, policy, tool) => {
-    permitFunction(settings, policy, endpointOf(tool));
-    return [];
+  lambda: {
+    fields: ['timeout_ms', 'retry', 'result'],
+    async check(settings, policy, tool) {
+      permitFunction(settings, policy, endpointOf(tool));
+      return [];
+    },
   },
-  grpc: async (settings, policy, tool, config) => {
-    const endpoint = parseGrpcUrl(endpointOf(tool), config);
-    permitWithAuth(settings, policy, endpoint.origin, config);
-    if (config.descriptor) {
-      const { Linker, readDescriptor } = await import('./grpc/descriptors');
-      new Linker(readDescriptor(config.descriptor)).method(endpoint);
-    }
-    return [];
+  grpc: {
+    fields: [...CONNECTING, 'result', 'descriptor'],
+    async check(settings, policy, tool, config) {
+      const endpoint = parseGrpcUrl(endpointOf(tool), config);
+      permitWithAuth(settings, policy, endpoint.origin, config);
+      if (config.descriptor) {
+        const { Linker, readDescriptor } = await import('./grpc/descriptors');
+        new Linker(readDescriptor(config.descriptor)).method(endpoint);
+      }
+      return [];
+    },
   },
-  'mcp-bridge': async (settings, policy, tool, config) => {
-    permitWithAuth(settings, policy, parseUrl(endpointOf(tool), 'endpoint_url'), config);
-    return [];
+  'mcp-bridge': {
+    fields: [...CONNECTING, 'query', 'tool'],
+    async check(settings, policy, tool, config) {
+      permitWithAuth(settings, policy, parseUrl(endpointOf(tool), 'endpoint_url'), config);
+      return [];
+    },
   },
 };
+
+export function usesField(type: EndpointType, field: ConfigField): boolean {
+  return RULES[type].fields.includes(field);
+}
+
+export function unusedFields(type: EndpointType, config: ToolConfig = {}): ConfigField[] {
+  return (Object.keys(config) as ConfigField[]).filter(
+    (field) => config[field] !== undefined && !usesField(type, field),
+  );
+}
+
+export function describeUnused(type: EndpointType, field: ConfigField): string {
+  const users = ENDPOINT_TYPES.filter((each) => usesField(each, field)).map((each) => `'${each}'`);
+  const place =
+    users.length > 0 ? `it is for ${users.join(', ')}` : 'it belongs in the config of a toolkit or a source';
+  return `config.${field} doesn't apply to a tool of type '${type}': ${place}`;
+}
 
 /** Resolves to warnings. A fault is an `invalid_request` error, and a target that isn't allowed a `forbidden` one. */
 export async function checkTool(
@@ -54,7 +94,7 @@ export async function checkTool(
   const { inputSchema, outputSchema } = tool.listed;
   checkSchema(inputSchema);
   if (isJsonObject(outputSchema)) checkSchema(outputSchema, 'outputSchema');
-  return CHECKS[tool.endpoint_type](settings, policy, tool, mergeConfig(defaults, tool.config));
+  return RULES[tool.endpoint_type].check(settings, policy, tool, mergeConfig(defaults, tool.config));
 }
 
 /** The same rules for the URL of a source or an upstream. */

@@ -79,7 +79,7 @@ describe('bad input is named, and nothing is stored', () => {
     ['PUT', '/api/toolkits/new/manifest', { id: 'kit' }, "400 'id' differs from the path's"],
     ['PUT', '/api/policies/new', { id: 'kit' }, "400 'id' differs from the path's"],
     ['PUT', '/api/policies/new', { allowed_targets: ['example'] }, "400 'allowed_targets[0]'"],
-    ['PUT', '/api/toolkits/new/manifest', { tools: [{ name: 't', status: 0 }] }, 'is no part of a manifest'],
+    ['PUT', '/api/toolkits/new/managed-tools', { managed_by: 's', tools: [{ name: 't', status: 0 }] }, 'use PATCH'],
     ['PUT', '/api/toolkits/new/manifest', { tools: [{ name: 't' }, { name: 't' }] }, "'tools[1]' repeats 't'"],
     ['PUT', '/api/toolkits/new/manifest', { tools: [{ name: 't', source: 'x' }] }, "'tools[0].source' is not among"],
     ['PUT', '/api/toolkits/new/manifest', { tools: [{ name: 't', endpoint_type: 'http' }] }, "Tool 't'"],

@@ -7,7 +7,7 @@ import { checkPath, checkToolkitId } from '../../lambda/admin/http/paths';
 import { ROUTES } from '../../lambda/admin/routes';
 import { GatewayError } from '../../lambda/core/errors';
 import { parseJson } from '../../lambda/core/json';
-import { resolveLocalRef } from '../../lambda/registry/local-ref';
+import { resolveLocalRef } from '../../lambda/core/local-ref';
 import { attempt, forAll, joined, nearly, SEEDED, textOf } from '../support/properties';
 
 test('a path that passes means the same to IAM, to a URL parser and to the router', async () => {

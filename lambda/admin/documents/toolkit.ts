@@ -1,9 +1,11 @@
 /** A toolkit's settings, sources and whole manifest, between their written and stored forms. */
 import { digest } from '../../core/digest';
 import { stringifyJson } from '../../core/json';
+import { withoutOrigins } from '../../core/tool-config';
 import { OFFERING_SECTIONS, type Source, type StoredSettings } from '../../registry/content';
 import type { Revision, StoredToolkit } from '../../registry/registry';
 import { inListingOrder } from '../../registry/serve';
+import { withCredentialOrigins } from '../publishing/credential-origins';
 import type { SettingsDocument } from '../schemas/manifest';
 import type { SourceDocument } from '../schemas/source';
 import { offeringDocument, toolDocument, unlessEmpty } from './tool';
@@ -24,7 +26,7 @@ export function toSource({ type, name = type, ...rest }: SourceDocument): Source
 
 /** Stands for all that decides what a source resolves to, other than its upstream. */
 export function sourceDigest({ capabilities: _capabilities, ...source }: Source): string {
-  return digest(stringifyJson(source)).slice(0, 16);
+  return digest(stringifyJson({ ...source, config: withoutOrigins(source.config) })).slice(0, 16);
 }
 
 /** For reading: a document can be megabytes, so it is only described. */
@@ -35,10 +37,10 @@ export function sourceView({ document, ...source }: Source): object {
 
 /** Leaves out the tools that stacks declare, since applying a manifest leaves them alone. */
 export async function exportManifest(toolkit: StoredToolkit, revision: Revision): Promise<object> {
-  const [settings, sources, records, ...offerings] = await Promise.all([
-    revision.section('settings'),
-    revision.section('sources'),
+  const [{ settings, sources }, records, disabled, ...offerings] = await Promise.all([
+    withCredentialOrigins(revision),
     revision.tools(),
+    toolkit.disabledTools(),
     ...OFFERING_SECTIONS.map(async (section) => {
       const documents = (await revision.section(section)).map((record) => offeringDocument(section, record));
       return { [section]: unlessEmpty(documents) };
@@ -48,6 +50,7 @@ export async function exportManifest(toolkit: StoredToolkit, revision: Revision)
   return {
     id: toolkit.id,
     ...settingsDocument(settings),
+    status: toolkit.status === 'disabled' ? 'disabled' : undefined,
     revision: revision.number,
     created_by: toolkit.created.by,
     created_at: toolkit.created.at,
@@ -56,7 +59,9 @@ export async function exportManifest(toolkit: StoredToolkit, revision: Revision)
       ...source,
       resolved: { digest: sourceDigest(source), capabilities },
     })),
-    tools: definitions.filter(({ managed_by }) => !managed_by).map(toolDocument),
+    tools: definitions
+      .filter(({ managed_by }) => !managed_by)
+      .map((each) => ({ ...toolDocument(each), status: disabled.has(each.mcp.name) ? 'disabled' : undefined })),
     ...Object.assign({}, ...offerings),
   };
 }

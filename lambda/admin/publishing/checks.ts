@@ -6,7 +6,7 @@ import { stringifyJson } from '../../core/json';
 import { formatBytes, LIMITS } from '../../core/limits';
 import { quote } from '../../core/names';
 import type { Settings } from '../../core/settings';
-import { mergeConfig, type ToolConfig } from '../../core/tool-config';
+import { mergeConfig, type ToolConfig, withoutOrigins } from '../../core/tool-config';
 import type { Policy } from '../../core/toolkit';
 import { checkTool, checkUrl } from '../../executors/check-tool';
 import { CALL_TOOL, SEARCH_TOOL } from '../../protocol/discovery/listing';
@@ -20,6 +20,7 @@ import type { Note } from '../sources/source';
 import { FieldError, type FieldPath } from '../validation';
 import { type Difference, isSame } from './draft';
 import { headerMarkFault } from './header-marks';
+import { checkUnusedConfig } from './unused-config';
 
 /** The checks of one request. It remembers what has passed, since a retry or an import would check it again. */
 export class Checks {
@@ -51,13 +52,15 @@ export class Checks {
     return reasons;
   }
 
-  async change({ policy, toolkit }: Slot, change: Difference): Promise<Note[]> {
+  /** @param wasPublished The change brings back what a revision or an export holds. */
+  async change({ policy, toolkit }: Slot, change: Difference, wasPublished: boolean): Promise<Note[]> {
     const settings = change.after.settings ?? (await toolkit?.head.section('settings'));
     for (const { name, overrides } of change.after.sources ?? []) {
       checkNesting(stringifyJson({ overrides }), `Source ${quote(name)}`);
     }
     const definitions = change.tools.flatMap(({ after }) => after ?? []);
-    const hasNewDefaults = !isSame(change.before.settings?.config, change.after.settings?.config);
+    const [oldDefaults, defaults] = [change.before, change.after].map((each) => withoutOrigins(each.settings?.config));
+    const hasNewDefaults = !isSame(oldDefaults, defaults);
     if (change.after.settings)
       this.checkSettings(policy, change.after.settings, hasNewDefaults ? undefined : change.before.settings);
     if (toolkit && hasNewDefaults) {
@@ -73,6 +76,18 @@ export class Checks {
       warnings.push(...reasons.map((reason) => ({ name, reason })));
       if (settings?.discovery === 'search' && [SEARCH_TOOL.name, CALL_TOOL.name].includes(name)) {
         warnings.push({ name, reason: `discovery lists a tool of this name, so this one needs ${CALL_TOOL.name}` });
+      }
+    }
+
+    const hasImports = change.tools.some(({ after }) => after?.source);
+    const sources = hasImports ? (change.after.sources ?? (await toolkit?.head.section('sources'))) : [];
+    for (const tool of change.tools) {
+      const { name, after } = tool;
+      const source = sources?.find((each) => each.name === after?.source);
+      try {
+        warnings.push(...checkUnusedConfig(tool, source, wasPublished).map((reason) => ({ name, reason })));
+      } catch (error) {
+        this.blame(name, error);
       }
     }
     return warnings;

@@ -1,5 +1,6 @@
 /** The one way in which a toolkit's content and switches change: seal, compare, check, plan, commit, record. */
 import { GatewayError } from '../../core/errors';
+import { withoutOrigins } from '../../core/tool-config';
 import type { Status } from '../../core/toolkit';
 import type { Sections, ToolDefinition } from '../../registry/content';
 import type { Change, Slot, StoredToolkit } from '../../registry/registry';
@@ -9,6 +10,7 @@ import type { AdminContext } from '../route';
 import type { Note } from '../sources/source';
 import type { FieldPath } from '../validation';
 import { Checks } from './checks';
+import { confineCredentials, confineReading, type Holdings } from './credential-origins';
 import { Credentials } from './credentials';
 import { compare, type Difference, type Draft, isEmpty, isSame, type Origin } from './draft';
 import { summarize } from './size';
@@ -29,8 +31,14 @@ export interface PlanOptions {
   readonly diff?: boolean;
 }
 
+export interface Proposal extends Draft {
+  readonly isManifest?: boolean;
+  /** It brings back what a revision or an export holds, rather than what someone has just written. */
+  readonly wasPublished?: boolean;
+}
+
 /** Says what the toolkit should hold, given what it holds now. It runs again if another writer gets in first. */
-export type Edit = (slot: Slot) => Promise<Draft>;
+export type Edit = (slot: Slot) => Promise<Proposal>;
 
 export interface Published {
   readonly toolkit: StoredToolkit;
@@ -66,6 +74,15 @@ export class Publication {
     return this.seen;
   }
 
+  /** Refuses now what would be refused after reading `sources` had sent them the toolkit's credentials. */
+  async permitReading(slot: Slot, { settings, sources, tools }: Holdings): Promise<void> {
+    await confineReading(slot.toolkit?.head, {
+      settings: await this.credentials.seal(settings),
+      sources: await Promise.all(sources.map((each) => this.credentials.sealSource(each))),
+      tools: await Promise.all(tools.map((each) => this.credentials.seal(each))),
+    });
+  }
+
   publish(edit: Edit): Promise<Published> {
     return this.write(async (slot) => {
       const reviewed = await this.review(slot, edit);
@@ -78,10 +95,7 @@ export class Publication {
     return this.write(async (slot) => {
       const reviewed = await this.review(slot, edit);
       const { change, warnings, draft } = reviewed;
-      const plan = await this.noteCredentials(
-        slot,
-        await makePlan(slot, change, { warnings, skipped: draft.skipped ?? [] }, diff),
-      );
+      const plan = await this.noteCredentials(slot, await makePlan(slot, change, { ...draft, warnings }, diff));
       if (expect !== undefined && expect !== plan.digest) {
         const message = `The result is not the one that was reviewed: its digest is ${plan.digest}. Plan again.`;
         throw new GatewayError('conflict', message);
@@ -107,14 +121,17 @@ export class Publication {
   private async review(slot: Slot, edit: Edit): Promise<Reviewed> {
     // An unknown toolkit is the edit's to report, as a 404 says more than a 412.
     if (slot.toolkit) checkIfMatch(this.context, slot);
-    const draft = await this.seal(slot, await edit(slot));
+    const { isManifest = false, wasPublished = false, ...proposed } = await edit(slot);
+    const draft = await this.seal(slot, proposed);
     checkIfMatch(this.context, slot);
     this.origin ??= { revision: slot.toolkit?.revision ?? 0, at: stampOf(this.context).at };
-    const change = await compare(slot.toolkit?.head, draft, this.origin);
-    const summary = summarize(slot, change, this.intent.action);
+    const head = slot.toolkit?.head;
+    const { change, ...confined } = await confineCredentials(head, await compare(head, draft, this.origin), isManifest);
+    const summary = { ...summarize(slot, change, this.intent.action), subject: this.intent.subject };
     const warnings = [
       ...(draft.warnings ?? []),
-      ...(await this.checks.change(slot, change)),
+      ...confined.warnings,
+      ...(await this.checks.change(slot, change, wasPublished)),
       ...(await this.credentials.checkReferences(slot, change, this.intent.needsSecrets ?? false)),
     ];
     const revision = isEmpty(change) ? undefined : { summary, sections: change.after, tools: change.records };
@@ -133,7 +150,12 @@ export class Publication {
       (await Promise.all(draft.sections.sources.map((each) => this.credentials.sealSource(each))));
     const upstreams = sources
       ?.filter(({ type }) => type === 'mcp')
-      .map(({ name, url, config, capabilities = {} }) => ({ source: name, url: url as string, config, capabilities }));
+      .map(({ name, url, config, capabilities = {} }) => ({
+        source: name,
+        url: url as string,
+        config: withoutOrigins(config),
+        capabilities,
+      }));
     const given = await this.credentials.seal((draft.sections.settings ?? present) as Sections['settings']);
     const settings = { ...given, upstreams: upstreams ?? present?.upstreams ?? [] };
     return { ...draft, tools, sections: { ...draft.sections, settings, ...(sources && { sources }) } };

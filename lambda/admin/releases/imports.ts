@@ -1,10 +1,12 @@
 /** Puts what a source resolved to in place of what it brought before. */
+import { GatewayError } from '../../core/errors';
 import { quote } from '../../core/names';
 import { type Content, OFFERING_SECTIONS, type Source, type ToolDefinition } from '../../registry/content';
 import { offeringKey } from '../documents/tool';
 import { allSections, type Draft, replacing } from '../publishing/draft';
 import { checkCount } from '../publishing/size';
 import { MAX_OFFERINGS, MAX_SOURCES } from '../schemas/manifest';
+import { namesAt } from '../sources/edits';
 import type { Resolved } from '../sources/resolve';
 import type { Note } from '../sources/source';
 
@@ -33,7 +35,30 @@ export function toolNameOf({ mcp }: ToolDefinition): string {
   return mcp.name;
 }
 
-export async function importDraft(base: Content, resolved: Resolved): Promise<Draft> {
+/** For an import that gave no name, and so may not have meant to replace the source that has the default one. */
+export async function refuseUnrelated(base: Content, resolved: Resolved): Promise<void> {
+  const { name, url, document } = resolved.source;
+  const [present, sections] = await Promise.all([base.tools(), allSections(base)]);
+  const replaced = sections.sources.find((source) => source.name === name);
+  if (!replaced || (url ? replaced.url === url : replaced.document === document)) return;
+
+  const tools = present.map(({ definition }) => definition).filter(({ source }) => source === name);
+  const operationOf = ({ endpoint_url, config }: ToolDefinition): string => `${config?.method} ${endpoint_url}`;
+  const [operations, namesOf] = [new Set(resolved.tools.map(operationOf)), namesAt(replaced)];
+  if (tools.some((tool) => resolved.offered.has(namesOf(toolNameOf(tool)).name) || operations.has(operationOf(tool))))
+    return;
+  for (const section of OFFERING_SECTIONS) {
+    const keys = new Set(resolved[section].map((each) => offeringKey(section, each)));
+    if (sections[section].some((each) => each.source === name && keys.has(offeringKey(section, each)))) return;
+  }
+  throw new GatewayError(
+    'conflict',
+    `This import has no 'name', so it would replace the source ${quote(name)}, with which it shares no URL and no ` +
+      `tool. Give it another name to add it, or the name ${quote(name)} to replace that source.`,
+  );
+}
+
+export async function importDraft(base: Content, resolved: Omit<Resolved, 'offered'>): Promise<Draft> {
   const { name } = resolved.source;
   const [present, sections] = await Promise.all([base.tools(), allSections(base)]);
   const skipped = [...resolved.skipped];

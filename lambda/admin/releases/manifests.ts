@@ -4,6 +4,8 @@ import { OFFERING_SECTIONS, type Source, type ToolDefinition } from '../../regis
 import type { Slot } from '../../registry/registry';
 import { offeringKey, toDefinition, toOffering } from '../documents/tool';
 import { settingsDocument, sourceDigest, toSettings, toSource } from '../documents/toolkit';
+import type { Holdings } from '../publishing/credential-origins';
+import { reachOf, sourceRecipient } from '../publishing/credential-reach';
 import { type Draft, replacing } from '../publishing/draft';
 import type { Edit, Publication } from '../publishing/publication';
 import { checkCount } from '../publishing/size';
@@ -13,6 +15,7 @@ import { type Resolved, resolveSource } from '../sources/resolve';
 import type { Note } from '../sources/source';
 import { FieldError, type FieldPath, fieldFault } from '../validation';
 import { claim, describeOwner, toolNameOf } from './imports';
+import { manifestSwitches } from './switches';
 
 export function toolPaths(tools: readonly ToolDocument[] = []): (name: string) => FieldPath | undefined {
   return (name) => {
@@ -37,17 +40,18 @@ export async function manifestEdit(publication: Publication, slot: Slot, manifes
     given.map(({ source }) => source),
   );
 
-  const read: Resolved[] = [];
-  const sources = await Promise.all(
-    given.map(async ({ source, resolved }, index) => {
-      if (resolved?.digest === sourceDigest(await publication.credentials.sealSource(source))) {
-        return { ...source, capabilities: resolved.capabilities };
-      }
-      read[index] = await resolveSource(publication, slot, source, settings.config);
-      return read[index].source;
+  const held = await Promise.all(
+    given.map(async ({ source, resolved }) => {
+      const isHeld = resolved?.digest === sourceDigest(await publication.credentials.sealSource(source));
+      return isHeld ? { ...source, capabilities: resolved.capabilities } : undefined;
     }),
   );
-  const fresh = read.flat();
+  const isKept = ({ source, managed_by }: ToolDefinition): boolean =>
+    !managed_by && (!source || held.some((each) => each?.name === source));
+  const unheld = given.filter((_, index) => !held[index]).map(({ source }) => source);
+  const all = given.map(({ source }, index) => held[index] ?? source);
+  const fresh = await readAll(publication, slot, { settings, sources: all, tools: written.filter(isKept) }, unheld);
+  const sources = all.map((source) => fresh.find((each) => each.source.name === source.name)?.source ?? source);
   const isStale = ({ source }: { source?: string }): boolean => fresh.some((each) => each.source.name === source);
   const unread = fresh.flatMap((each) => each.skipped);
 
@@ -68,8 +72,8 @@ export async function manifestEdit(publication: Publication, slot: Slot, manifes
   });
   const sections = { settings, sources, ...Object.fromEntries(offerings) };
 
-  return async ({ toolkit }) => {
-    const present = (await toolkit?.head.tools()) ?? [];
+  return async (current) => {
+    const present = (await current.toolkit?.head.tools()) ?? [];
     const managed = present.map(({ definition }) => definition).filter(({ managed_by }) => managed_by);
     const skipped: Note[] = [
       ...unread,
@@ -80,9 +84,49 @@ export async function manifestEdit(publication: Publication, slot: Slot, manifes
       ...fresh.flatMap((each) => each.tools),
     ];
     const tools = claim(new Map(managed.map((each) => [toolNameOf(each), each])), wanted, toolNameOf, skipped);
-    const warnings = fresh.flatMap((each) => each.warnings);
-    return { sections, tools: replacing(present, ({ managed_by }) => !managed_by, tools), skipped, warnings };
+    const names = new Set(tools.map(toolNameOf));
+    const own = (manifest.tools ?? []).filter(({ name }) => names.has(name));
+    const switches = await manifestSwitches(current, manifest.status, own);
+    return {
+      ...switches,
+      sections,
+      tools: replacing(present, ({ managed_by }) => !managed_by, tools),
+      skipped,
+      warnings: [...fresh.flatMap((each) => each.warnings), ...switches.warnings],
+      isManifest: true,
+      // An export that is applied where there are tools already shows what is new by its difference from them.
+      wasPublished: manifest.revision !== undefined && present.length === managed.length,
+    };
   };
+}
+
+/**
+ * No source gets the toolkit's credentials while it could still turn out to be a further origin, so those that are read
+ * without them come first: only a document says where its tools lead.
+ * @param wanted What the manifest gives without reading anything.
+ */
+async function readAll(
+  publication: Publication,
+  slot: Slot,
+  wanted: Holdings,
+  sources: readonly Source[],
+): Promise<Resolved[]> {
+  const { config } = wanted.settings;
+  const read = (some: readonly Source[]): Promise<Resolved[]> =>
+    Promise.all(some.map((source) => resolveSource(publication, slot, source, config)));
+  const trusted = sources.filter((source) => reachOf(config, [sourceRecipient(source)], false).size > 0);
+  if (trusted.length === 0) return read(sources);
+
+  const others = await read(sources.filter((source) => !trusted.includes(source)));
+  const present = (await slot.toolkit?.head.tools())?.map(({ definition }) => definition) ?? [];
+  const tools = [
+    ...present.filter(({ managed_by }) => managed_by),
+    ...wanted.tools,
+    ...others.flatMap((each) => each.tools),
+  ];
+  await publication.permitReading(slot, { ...wanted, tools });
+  const all = [...others, ...(await read(trusted))];
+  return sources.flatMap(({ name }) => all.filter(({ source }) => source.name === name));
 }
 
 /** Makes `documents` the tools that `owner` manages. It never takes or removes anyone else's. */

@@ -6,9 +6,10 @@ import type { Slot } from '../../registry/registry';
 import { inListingOrder } from '../../registry/serve';
 import { offeringDocument, offeringKey, toolDocument } from '../documents/tool';
 import { settingsDocument, sourceView } from '../documents/toolkit';
-import { type Difference, isEmpty, isSame } from '../publishing/draft';
+import { type Difference, type Draft, isEmpty, isSame } from '../publishing/draft';
 import type { Note } from '../sources/source';
 import { assess } from './risks';
+import { newlyOff, type SwitchedOff, wantedOff } from './switches';
 
 export interface DiffEntry {
   readonly kind: string;
@@ -33,27 +34,57 @@ export interface Plan extends Comparison {
   readonly base_revision: number;
   readonly digest: string;
   readonly skipped: readonly Note[];
+  /** The tools that it switches off. */
+  readonly disabled: readonly string[];
+  readonly disables_toolkit: boolean;
 }
 
-export async function makePlan(
-  { id, toolkit }: Slot,
-  change: Difference,
-  { warnings, skipped }: Pick<Plan, 'warnings' | 'skipped'>,
-  withDiff = false,
-): Promise<Plan> {
+export async function makePlan(slot: Slot, change: Difference, draft: Draft, withDiff = false): Promise<Plan> {
+  const { id, toolkit } = slot;
+  const { warnings = [], skipped = [] } = draft;
   const revision = toolkit?.revision ?? 0;
-  const [digest, comparison] = await Promise.all([
-    resultDigest(toolkit?.head, change),
+  const wanted = wantedOff(draft);
+  const [digest, comparison, off] = await Promise.all([
+    resultDigest(toolkit?.head, change, wanted),
     describeChange(id, toolkit?.head, change, withDiff),
+    newlyOff(slot, wanted),
   ]);
+  const switched = [
+    ...(off.toolkit ? [{ kind: 'toolkit', name: id }] : []),
+    ...off.tools.map((name) => ({ kind: 'tool', name })),
+  ];
+  const added = new Set(comparison.added);
+  const served = switched.filter(({ kind, name }) => (kind === 'tool' ? !added.has(name) : toolkit));
   return {
     revision,
     base_revision: revision,
     digest,
     ...comparison,
+    has_changes: comparison.has_changes || switched.length > 0,
+    disabled: off.tools,
+    disables_toolkit: off.toolkit,
+    breaking: [
+      ...comparison.breaking,
+      ...served.map(({ kind, name }) => ({ name, reason: `the ${kind} is disabled` })),
+    ],
     warnings: [...comparison.warnings, ...warnings],
+    diff: comparison.diff && withSwitches(comparison.diff, switched),
     skipped,
   };
+}
+
+function withSwitches(diff: readonly DiffEntry[], switched: readonly DiffEntry[]): DiffEntry[] {
+  const keyOf = ({ kind, name }: DiffEntry): string => `${kind} ${name}`;
+  const all = new Map(diff.map((entry) => [keyOf(entry), entry]));
+  for (const entry of switched) {
+    const { before, after } = all.get(keyOf(entry)) ?? { before: {}, after: {} };
+    all.set(keyOf(entry), {
+      ...entry,
+      before: before && { ...before, status: 'enabled' },
+      after: { ...after, status: 'disabled' },
+    });
+  }
+  return [...all.values()];
 }
 
 export async function describeChange(
@@ -103,12 +134,17 @@ function entries(kind: string, sides: (readonly [name: string, document: object]
     .filter((entry) => !isSame(entry.before, entry.after));
 }
 
-/** Of all that the toolkit would hold, and of nothing else: not of when, by whom or from which revision. */
-async function resultDigest(base: Content | undefined, { after, records }: Difference): Promise<string> {
+/** Of all that the toolkit would hold and of what is to be off; not of when, by whom or from which revision. */
+async function resultDigest(
+  base: Content | undefined,
+  { after, records }: Difference,
+  off: SwitchedOff,
+): Promise<string> {
   const hash = createHash('sha256');
   for (const name of SECTION_NAMES) hash.update(stringifyJson(after[name] ?? (await base?.section(name)) ?? []));
   const kept = (await base?.tools())?.filter(({ definition }) => !records.has(definition.mcp.name)) ?? [];
   const written = [...records.values()].filter((record): record is ToolRecord => record !== undefined);
   for (const { definition } of inListingOrder([...kept, ...written])) hash.update(stringifyJson(definition));
+  if (off.toolkit || off.tools.length > 0) hash.update(stringifyJson([off.toolkit, off.tools.toSorted()]));
   return hash.digest('hex').slice(0, 32);
 }

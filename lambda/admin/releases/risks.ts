@@ -80,7 +80,16 @@ function holderWarnings(kind: string, before: object, after: object): string[] {
     return old === now ? [] : [`the host of its ${field} changes from ${old} to ${now}`];
   });
   const texts = ['description', 'instructions', 'discovery'].filter((field) => !isSame(from[field], to[field]));
-  const reasons = [...hosts, ...configWarnings(before, after), ...texts.map((field) => `its ${field} changes`)];
+  const [old, origins] = [from, to].map(
+    ({ config }) => new Set((config as ToolConfig | undefined)?.credential_origins),
+  );
+  const further = old?.size ? [...(origins ?? [])].filter((origin) => !old.has(origin)) : [];
+  const reasons = [
+    ...hosts,
+    ...further.map((origin) => `its credentials may also go to ${origin}`),
+    ...configWarnings(before, after),
+    ...texts.map((field) => `its ${field} changes`),
+  ];
   return reasons.map((reason) => `as a ${kind}, ${reason}`);
 }
 

@@ -1,6 +1,6 @@
 /** A JSON Schema as a list of alternatives of one type each, with local `$ref`s and combinators worked out. */
 import { ExactNumber, isJsonObject, type Json, type JsonObject, stringifyJson } from '../../core/json';
-import { resolveLocalRef } from '../../registry/local-ref';
+import { resolveLocalRef } from '../../core/local-ref';
 
 export interface Shape {
   readonly type: string;

@@ -69,7 +69,7 @@ export const releaseRoutes: Route[] = [
       const seen = await publication.preview();
       // A stack must be able to go after its toolkit has.
       if (!seen.toolkit && tools.length === 0 && !settings) {
-        return makePlan(seen, await compare(undefined, {}), { warnings: [], skipped: [] });
+        return makePlan(seen, await compare(undefined, {}), {});
       }
       return publication.release(request.query, (slot) => {
         refuseDeleted(slot);
@@ -99,7 +99,7 @@ export const releaseRoutes: Route[] = [
           const owner = before?.managed_by ?? after?.managed_by;
           return owner ? { name, reason: `is managed by ${quote(owner)}, whose next deploy may undo this` } : [];
         });
-        return { ...draft, warnings };
+        return { ...draft, warnings, wasPublished: true };
       });
     },
   }),

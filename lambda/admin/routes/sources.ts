@@ -6,10 +6,11 @@ import { toSource } from '../documents/toolkit';
 import { findSource, toolkitIn } from '../lookup';
 import { isSame } from '../publishing/draft';
 import { type PlanOptions, Publication } from '../publishing/publication';
-import { importDraft, removalDraft } from '../releases/imports';
+import { importDraft, refuseUnrelated, removalDraft } from '../releases/imports';
 import type { Plan } from '../releases/plan';
 import { type AdminRequest, type Route, route } from '../route';
 import { sourceSchema } from '../schemas/source';
+import { withEditsOf, withFixedArgumentsOf } from '../sources/edits';
 import { resolveSource } from '../sources/resolve';
 import { planned } from './releases';
 
@@ -22,7 +23,12 @@ export const sourceRoutes: Route[] = [
     body: sourceSchema,
     handle(request) {
       const source = toSource(request.body);
-      return readSource(request, 'source.import', source.name, async () => source);
+      const sourceIn = async (slot: Slot): Promise<Source> => {
+        const replaced = (await toolkitIn(slot).head.section('sources')).find(({ name }) => name === source.name);
+        return withEditsOf(source, replaced && (await asEdited(slot, replaced)));
+      };
+      const isUnnamed = request.body.name === undefined;
+      return readInto(request, { action: 'source.import', name: source.name, sourceIn, isUnnamed });
     },
   }),
 
@@ -33,7 +39,8 @@ export const sourceRoutes: Route[] = [
     summary: 'Read a source again',
     handle(request) {
       const { name } = request.params;
-      return readSource(request, 'source.refresh', name, (slot) => findSource(slot, name));
+      const sourceIn = async (slot: Slot): Promise<Source> => asEdited(slot, await findSource(slot, name));
+      return readInto(request, { action: 'source.refresh', name, sourceIn });
     },
   }),
 
@@ -52,21 +59,33 @@ export const sourceRoutes: Route[] = [
   }),
 ];
 
-async function readSource(
+interface Reading {
+  readonly action: string;
+  readonly name: string;
+  readonly sourceIn: (slot: Slot) => Promise<Source>;
+  readonly isUnnamed?: boolean;
+}
+
+async function asEdited(slot: Slot, source: Source): Promise<Source> {
+  const tools = (await toolkitIn(slot).head.tools()).map(({ definition }) => definition);
+  return withFixedArgumentsOf(source, tools);
+}
+
+async function readInto(
   request: AdminRequest<'/api/toolkits/{id}', PlanOptions>,
-  action: string,
-  name: string,
-  sourceIn: (slot: Slot) => Promise<Source>,
+  { action, name, sourceIn, isUnnamed }: Reading,
 ): Promise<Plan> {
   const publication = new Publication(request, request.params.id, { action, subject: name });
   const seen = await publication.preview();
-  const { config } = await toolkitIn(seen).settings();
+  const settings = await toolkitIn(seen).head.section('settings');
   const source = await sourceIn(seen);
-  const resolved = await resolveSource(publication, seen, source, config);
+  await publication.permitReading(seen, { settings, sources: [source], tools: [] });
+  const resolved = await resolveSource(publication, seen, source, settings.config);
   return publication.release(request.query, async (slot) => {
     if (!isSame(await sourceIn(slot), source)) {
       throw new GatewayError('conflict', `Source ${quote(name)} was changed while it was being read. Try again.`);
     }
+    if (isUnnamed) await refuseUnrelated(toolkitIn(slot).head, resolved);
     return importDraft(toolkitIn(slot).head, resolved);
   });
 }

@@ -2,18 +2,17 @@ import { z } from 'zod';
 import { GatewayError } from '../../core/errors';
 import { LIMITS } from '../../core/limits';
 import { quote } from '../../core/names';
-import type { ToolDefinition } from '../../registry/content';
 import { inListingOrder } from '../../registry/serve';
 import { applyPatch } from '../documents/patch';
-import { toDefinition, toolDocument, toolView, unlessEmpty } from '../documents/tool';
+import { toolDocument, toolView, unlessEmpty } from '../documents/tool';
 import { etag } from '../http/if-match';
 import { findTool, findToolkit, toolkitIn } from '../lookup';
-import { type Draft, isSame } from '../publishing/draft';
 import { type Edit, Publication, type Published } from '../publishing/publication';
+import { deletionDraft, editDraft } from '../releases/tool-edits';
 import { type AdminRequest, type Route, route } from '../route';
 import { outcomeAnswer, pageOf, toolAnswer } from '../schemas/answers';
 import { flag, status, switchSchema, toolName, wholeNumber } from '../schemas/fields';
-import { newToolSchema, replacedToolSchema, type ToolDocument, toolPatchSchema, toolSchema } from '../schemas/tool';
+import { replacedToolSchema, toolPatchSchema, toolSchema } from '../schemas/tool';
 import { fieldFault, parseInput } from '../validation';
 
 const TOOL = '/api/toolkits/{id}/tools/{name}';
@@ -58,7 +57,7 @@ export const toolRoutes: Route[] = [
     path: '/api/toolkits/{id}/tools',
     summary: 'Add a tool',
     query: dryRun,
-    body: newToolSchema,
+    body: toolSchema,
     response: outcomeAnswer,
     status: 201,
     async handle(request) {
@@ -69,7 +68,8 @@ export const toolRoutes: Route[] = [
         if (await toolkitIn(slot).head.tool(name)) {
           throw new GatewayError('conflict', `Tool ${quote(name)} already exists in toolkit ${quote(id)}`);
         }
-        return { ...edited(name, undefined, request.body), toolStatus: new Map([[name, status]]) };
+        const draft = await editDraft(toolkitIn(slot), publication.credentials, undefined, request.body);
+        return { ...draft, toolStatus: new Map([[name, status]]) };
       };
       if (request.query.dry_run) {
         request.respond({ status: 200 });
@@ -106,7 +106,8 @@ export const toolRoutes: Route[] = [
         // A tool that was read, edited and sent back carries the status that it had.
         if (body.status === (disabled ? 'enabled' : 'disabled')) throw fieldFault(['status'], 'is changed with PATCH');
         request.respond({ status: present || query.dry_run ? 200 : 201 });
-        return edited(name, present?.definition, { name, ...body });
+        refuseRenaming(name, body.name ?? name);
+        return editDraft(toolkit, publication.credentials, present?.definition, { ...body, name });
       };
       return query.dry_run ? publication.release(query, edit) : show(request, await publication.publish(edit));
     },
@@ -122,13 +123,14 @@ export const toolRoutes: Route[] = [
       const { id, name } = request.params;
       const { status: _status, ...patch } = request.body;
       const { status } = parseInput(switchSchema, request.body);
-      const published = await new Publication(request, id, { action: 'tool.update', subject: name }).publish(
-        async (slot) => {
-          const { definition } = await findTool(toolkitIn(slot), name);
-          const document = parseInput(toolSchema, applyPatch(toolDocument(definition), patch));
-          return { ...edited(name, definition, document), toolStatus: status && new Map([[name, status]]) };
-        },
-      );
+      const publication = new Publication(request, id, { action: 'tool.update', subject: name });
+      const published = await publication.publish(async (slot) => {
+        const { definition } = await findTool(toolkitIn(slot), name);
+        const document = parseInput(toolSchema, applyPatch(toolDocument(definition), patch));
+        refuseRenaming(name, document.name);
+        const draft = await editDraft(toolkitIn(slot), publication.credentials, definition, document);
+        return { ...draft, toolStatus: status && new Map([[name, status]]) };
+      });
       return show(request, published);
     },
   }),
@@ -140,8 +142,8 @@ export const toolRoutes: Route[] = [
     async handle(request) {
       const { id, name } = request.params;
       await new Publication(request, id, { action: 'tool.remove', subject: name }).publish(async (slot) => {
-        refuseManaged((await findTool(toolkitIn(slot), name)).definition);
-        return { tools: new Map([[name, undefined]]) };
+        const { definition } = await findTool(toolkitIn(slot), name);
+        return deletionDraft(toolkitIn(slot), definition);
       });
     },
   }),
@@ -154,18 +156,6 @@ async function show(request: AdminRequest<typeof TOOL>, { toolkit, warnings }: P
   return { ...toolView(record, disabled), warnings: unlessEmpty(warnings) };
 }
 
-/** Where a tool comes from is the server's to say, so `source` and `managed_by` stay as they are. */
-function edited(name: string, present: ToolDefinition | undefined, document: ToolDocument): Draft {
-  if (document.name !== name) throw fieldFault(['name'], `differs from the path's, ${quote(name)}`);
-  const definition = toDefinition({ ...document, source: present?.source, managed_by: present?.managed_by });
-  if (isSame(present, definition)) return {};
-  if (present) refuseManaged(present);
-  const reason = `refreshing its source, ${quote(present?.source ?? '')}, will undo this edit; an override would last`;
-  return { tools: new Map([[name, definition]]), warnings: present?.source ? [{ name, reason }] : [] };
-}
-
-function refuseManaged({ mcp, managed_by }: ToolDefinition): void {
-  if (!managed_by) return;
-  const message = `Tool ${quote(mcp.name)} is managed by ${quote(managed_by)}: change it there. Here it can only be disabled or enabled.`;
-  throw new GatewayError('conflict', message);
+function refuseRenaming(name: string, given: string): void {
+  if (given !== name) throw fieldFault(['name'], `differs from the path's, ${quote(name)}`);
 }

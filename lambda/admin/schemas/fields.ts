@@ -86,8 +86,6 @@ export const status: z.ZodType<Status> = z.preprocess(
   z.enum(['enabled', 'disabled']),
 );
 
-export const notInManifest = z.never('is no part of a manifest: set it with PATCH').optional();
-
 /** What the server adds to an answer may be sent back, and is ignored. */
 export const ignored = z.unknown().meta({ readOnly: true }).optional();
 

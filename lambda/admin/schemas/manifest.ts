@@ -1,9 +1,9 @@
 /** A toolkit as one document, and the parts of it that other routes take. */
 import { z } from 'zod';
 import { LIMITS } from '../../core/limits';
-import { fields, ignored, listOf, notInManifest, patchOf, status, toolkitId } from './fields';
+import { fields, ignored, listOf, patchOf, status, toolkitId } from './fields';
 import { manifestSourceSchema, OFFERING_SCHEMAS } from './source';
-import { toolSchema } from './tool';
+import { managedToolSchema, toolSchema } from './tool';
 import { toolConfigSchema } from './tool-config';
 
 export const MAX_SOURCES = 100;
@@ -21,6 +21,7 @@ const MANIFEST = {
   $schema: z.string().optional(),
   id: toolkitId.optional(),
   ...SETTINGS,
+  status: status.optional(),
   sources: listOf(manifestSourceSchema, MAX_SOURCES).optional(),
   tools: listOf(toolSchema, LIMITS.toolsPerToolkit).optional(),
   prompts: listOf(OFFERING_SCHEMAS.prompts, MAX_OFFERINGS).optional(),
@@ -33,15 +34,15 @@ const MANIFEST = {
 };
 
 export const settingsSchema = fields(SETTINGS);
-export const manifestSchema = fields({ ...MANIFEST, status: notInManifest });
-export const newToolkitSchema = fields({ ...MANIFEST, id: toolkitId, status: status.optional() });
+export const manifestSchema = fields(MANIFEST);
+export const newToolkitSchema = fields({ ...MANIFEST, id: toolkitId });
 export const toolkitPatchSchema = patchOf({ id: toolkitId, ...SETTINGS, status });
 
 export const managedToolsSchema = fields({
   managed_by: z.string().min(1).max(512),
-  tools: listOf(toolSchema, LIMITS.toolsPerToolkit),
+  tools: listOf(managedToolSchema, LIMITS.toolsPerToolkit),
   toolkit: settingsSchema.optional(),
 });
 
 export type SettingsDocument = z.output<typeof settingsSchema>;
-export type Manifest = Omit<z.output<typeof manifestSchema>, 'status'>;
+export type Manifest = z.output<typeof manifestSchema>;

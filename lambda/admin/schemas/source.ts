@@ -27,6 +27,7 @@ const SOURCE = {
   include: filter.optional(),
   exclude: filter.optional(),
   overrides: dictionary(overrideSchema).optional(),
+  edited: z.array(z.string()).describe('The names that direct edits put in `overrides` and `exclude`').optional(),
   document: z.string().min(1).describe('An OpenAPI document as JSON or YAML text').optional(),
 };
 

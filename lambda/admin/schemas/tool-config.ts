@@ -9,8 +9,9 @@ import {
   type ToolConfig,
 } from '../../core/tool-config';
 import { HEADER_VALUE, headerNameFault } from '../../executors/outbound/header-rules';
+import { parseOrigin } from '../../executors/outbound/targets';
 import { isSecretName, namesIn, SECRET_NAME_RULE } from '../../executors/secrets/references';
-import { dictionary } from './fields';
+import { dictionary, listOf } from './fields';
 
 const AUTH = /^(none|bearer:\s*\S.*|basic:\s*\S.*|sigv4:[a-z0-9-]+(:[a-z0-9-]+)?)$/;
 const MEDIA_TYPE = /^[\w.+*-]+\/[\w.+*-]+\s*(;[\x20-\x7e]*)?$/;
@@ -75,6 +76,11 @@ const body = z.strictObject({
 
 const method = z.preprocess((text) => (typeof text === 'string' ? text.toUpperCase() : text), z.enum(HTTP_METHODS));
 
+const origin = z
+  .string()
+  .max(512)
+  .refine(parseOrigin, "must be an origin with no path, such as 'https://api.example.com' or 'https://*.example.com'");
+
 export const toolConfigSchema = z.strictObject({
   headers: headers.optional(),
   query: dictionary(withSecrets).optional(),
@@ -88,4 +94,5 @@ export const toolConfigSchema = z.strictObject({
   body: body.optional(),
   tool: name.optional(),
   descriptor: z.base64('must be a FileDescriptorSet in base64').optional(),
+  credential_origins: listOf(origin, 2 * LIMITS.toolsPerToolkit).optional(),
 }) satisfies z.ZodType<ToolConfig>;

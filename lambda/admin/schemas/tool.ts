@@ -8,7 +8,6 @@ import {
   ignored,
   jsonObject,
   listOf,
-  notInManifest,
   patchOf,
   sourceName,
   status,
@@ -99,12 +98,40 @@ const TOOL = {
   updated_at: ignored,
 };
 
-export const toolSchema = fields({ ...TOOL, status: notInManifest });
-export const newToolSchema = fields({ ...TOOL, status: status.optional() });
+export const toolSchema = fields({ ...TOOL, status: status.optional() });
+export const managedToolSchema = fields({ ...TOOL, status: z.never("is not a stack's to set: use PATCH").optional() });
 /** The path names the tool. */
 export const replacedToolSchema = fields({ ...TOOL, name: toolName.optional(), status: status.optional() });
 export const toolPatchSchema = patchOf({ ...TOOL, status });
-export const overrideSchema = fields({ ...AUTHORED, name: toolName.optional() });
+
+/** What an override adds to, name by name. It replaces any other field whole. */
+export const MERGED_BY_NAME: readonly string[] = [
+  'annotations',
+  'fixed_arguments',
+  'config',
+  'config.headers',
+  'config.query',
+  'config.parameters',
+];
+
+const REMOVABLE = [
+  ...Object.keys(AUTHORED).filter((field) => field !== 'name'),
+  ...Object.keys(toolConfigSchema.shape).map((field) => `config.${field}`),
+];
+
+const removable = z
+  .string()
+  .refine(
+    (path) =>
+      REMOVABLE.includes(path) || MERGED_BY_NAME.some((each) => each !== 'config' && path.startsWith(`${each}.`)),
+    "must name a tool's field, such as 'description', 'config.auth' or 'config.headers.Accept'",
+  );
+
+export const overrideSchema = fields({
+  ...AUTHORED,
+  name: toolName.optional(),
+  unset: z.array(removable).describe('Fields to remove before the others are set').optional(),
+});
 
 export type ToolDocument = Omit<z.output<typeof toolSchema>, 'status'>;
 export type Override = z.output<typeof overrideSchema>;

@@ -12,7 +12,7 @@ export function filterOf({ include = {}, exclude = {}, prefix = '' }: Source): S
 
 function tests({ names, tags, read_only }: ToolFilter, prefix: string): ((tool: Candidate) => boolean)[] {
   const exact = new Set(names);
-  const globs = names?.filter((name) => /[*?]/.test(name)) ?? [];
+  const globs = names?.filter(isGlob) ?? [];
   const isNamed = (name: string): boolean => exact.has(name) || globs.some((glob) => matchesGlob(glob, name));
   return [
     names && (({ name }: Candidate) => isNamed(name) || isNamed(prefix + name)),
@@ -21,8 +21,12 @@ function tests({ names, tags, read_only }: ToolFilter, prefix: string): ((tool: 
   ].filter((test) => test !== undefined);
 }
 
+export function isGlob(name: string): boolean {
+  return /[*?]/.test(name);
+}
+
 /** `*` and `?`. Only the last `*` is ever retried, so no pattern takes long, as it could as a regular expression. */
-function matchesGlob(glob: string, name: string): boolean {
+export function matchesGlob(glob: string, name: string): boolean {
   let [inGlob, inName, star, starName] = [0, 0, -1, 0];
   while (inName < name.length) {
     if (glob[inGlob] === '*') [star, starName] = [++inGlob, inName];

@@ -5,8 +5,8 @@
 
 import { isJsonObject, type Json, type JsonObject, stringifyJson } from '../../../core/json';
 import { formatBytes, LIMITS } from '../../../core/limits';
+import { pointerTokens } from '../../../core/local-ref';
 import { quote } from '../../../core/names';
-import { pointerTokens } from '../../../registry/local-ref';
 import { type OpenApiDocument, Unservable } from './document';
 import { convertSchema } from './schema';
 import { IN_PLACE, mapSubschemas } from './subschemas';

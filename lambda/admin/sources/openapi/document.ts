@@ -4,8 +4,8 @@
  */
 import { GatewayError } from '../../../core/errors';
 import { isJsonObject, type Json, type JsonObject } from '../../../core/json';
+import { resolveLocalRef } from '../../../core/local-ref';
 import { quote } from '../../../core/names';
-import { resolveLocalRef } from '../../../registry/local-ref';
 import { parseDocument } from './parse';
 
 const MAX_HOPS = 64;

@@ -2,7 +2,7 @@
 
 import { isJsonObject, type Json, type JsonObject, parseJson } from '../../../core/json';
 import { LIMITS } from '../../../core/limits';
-import { pointerTokens } from '../../../registry/local-ref';
+import { pointerTokens } from '../../../core/local-ref';
 import { listAt, type OpenApiDocument, objectAt, textsAt, Unservable } from './document';
 import { Shape } from './shape';
 import { IN_PLACE, mapSubschemas } from './subschemas';

@@ -1,1 +1,0 @@
-export { pointerTokens, resolveLocalRef } from '../core/local-ref';
