@@ -4,6 +4,7 @@ import { startGateway } from '../support/gateway';
 import { tempFolder } from '../support/processes';
 import type { Backends } from './backends';
 import { ask, type Exchange, type Question, titleOf } from './exchanges';
+import { expectedBody } from './expected';
 import { type Release, SETTINGS } from './release';
 
 export type Upgraded = Awaited<ReturnType<typeof startUpgraded>>;
@@ -25,11 +26,12 @@ export async function startUpgraded(release: Release, backends: Backends) {
     clock,
     connect: gateway.connect.bind(gateway),
     ask: (question: Question) => ask(url, backends, question),
-    /** The answer may gain fields and reword a refusal. What a backend receives may not differ at all. */
-    async expectSame({ question, answer }: Exchange) {
+    /** The answer may gain fields. What a backend receives may not differ at all. */
+    async expectSame(exchange: Exchange) {
+      const { question, answer } = exchange;
       const { status, body, backends: received } = await ask(url, backends, question);
       const title = titleOf(question);
-      expect({ title, status, body }).toMatchObject({ title, status: answer.status, body: unworded(answer.body) });
+      expect({ title, status, body }).toMatchObject({ title, status: answer.status, body: expectedBody(exchange) });
       expect({ title, received }).toEqual({ title, received: answer.backends });
     },
     async close() {
@@ -37,8 +39,4 @@ export async function startUpgraded(release: Release, backends: Backends) {
       copy.close();
     },
   };
-}
-
-function unworded(body) {
-  return body.error ? { ...body, error: { ...body.error, message: expect.any(String) } } : body;
 }
