@@ -19,7 +19,7 @@ const MIXED = /^(?=.*\d)(?=.*[a-z])[a-z\d]{6,}$/i;
 /** Between a name and its value: in a query, a header, JSON, XML or a language's own print. */
 const IS = String.raw`\\?["']? ?(?:=>?|:|%3D|>)\s{0,20}(?:\[\s{0,20})?\\?["']?`;
 const CREDENTIAL_LABEL = new RegExp(`(?:bearer |(?:${CREDENTIAL_ENDING})${IS})$`, 'i');
-const KEY_IN_PROSE = /\bkey\W{1,3}$/i;
+const KEY_IN_PROSE = /\bkey:? \\?['"`]?$/i;
 /** The end of a word, but not of an escape such as `\n` or `%20`. */
 const WORD_END = /(?<!\\|%\w?)\w$/;
 

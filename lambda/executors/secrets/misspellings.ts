@@ -1,7 +1,7 @@
 /** Text that was meant as a reference and isn't one. It would be sent as it stands, or stored as the credential. */
 import { distance } from 'fastest-levenshtein';
 import { quote } from '../../core/names';
-import { placedLiterals } from './literals';
+import { literalsIn } from './literals';
 import { type CredentialHolder, REFERENCE, type ReferenceKind, type Template, templatesOf } from './references';
 
 const KINDS: readonly ReferenceKind[] = ['secret', 'caller'];
@@ -10,7 +10,7 @@ const BRACED = /\$\{ ?([A-Za-z]{4,8})(?: ?:(?![-=?+])|[ .=/;](?= ?\w)) ?([\w.-]{
 /** Without the `$`, or with other brackets. */
 const UNBRACED = /(?:\$\(?|(?<!\$)\{ ?)(secret|caller):(\w[\w.-]{0,127})/g;
 const WHOLLY_UNBRACED = new RegExp(`^\\$?\\{?${UNBRACED.source}[ )}]{0,3}$`);
-const VARIABLE = /^\$\{(?:\w+:)?(\w{1,128})\}$/;
+const VARIABLE = /\$\{(?:\w+:)?(\w{1,128})\}$/;
 /** A longer one may be the credential itself. */
 const SHOWN_NAME = /^\w[\w.-]{0,23}$/;
 
@@ -19,8 +19,9 @@ export interface Misspelling extends Template {
 }
 
 export function misspellingsIn(holder: CredentialHolder): Misspelling[] {
+  const literals = literalsIn({ config: holder.config });
   return templatesOf(holder).flatMap((template) => {
-    const meant = /[${]/.test(template.text) ? meantBy(template, holder) : undefined;
+    const meant = /[${]/.test(template.text) ? meantBy(template, literals) : undefined;
     if (!meant) return [];
     const [kind, name] = meant;
     const reference = `\${${kind}:${SHOWN_NAME.test(name) ? name : 'NAME'}}`;
@@ -28,7 +29,7 @@ export function misspellingsIn(holder: CredentialHolder): Misspelling[] {
   });
 }
 
-function meantBy({ field, text }: Template, { config }: CredentialHolder): [ReferenceKind, string] | undefined {
+function meantBy({ field, text }: Template, literals: ReadonlySet<string>): [ReferenceKind, string] | undefined {
   // An attribute may have any name, but space around it is a slip.
   const rest = text.replace(REFERENCE, (all, _kind, name) => (/^\S(.*\S)?$/.test(name) ? '' : all));
   for (const [, word = '', name = ''] of rest.matchAll(BRACED)) {
@@ -42,8 +43,8 @@ function meantBy({ field, text }: Template, { config }: CredentialHolder): [Refe
   if (isFixed) return undefined;
 
   // No credential is spelt `${TOKEN}`, and the gateway reads no environment.
-  const literal = placedLiterals({ config }).find(({ value }) => text.endsWith(value) && VARIABLE.test(value));
-  return literal && ['secret', literal.value.replace(VARIABLE, '$1')];
+  const [variable = '', variableName = ''] = VARIABLE.exec(rest) ?? [];
+  return literals.has(variable) ? ['secret', variableName] : undefined;
 }
 
 /** One letter more, less or different, or two swapped. */

@@ -14,9 +14,11 @@ export function byteSpellingsOf(value: string): string[] {
 function escapesOf(credential: string): string[] {
   const hexOf = (char: string): string => char.charCodeAt(0).toString(16).padStart(4, '0');
   const inJson = JSON.stringify(credential).slice(1, -1);
+  const component = encodeURIComponent(Buffer.from(credential).toString());
   const inUrl = [
     new URLSearchParams({ '': credential }).toString().slice(1),
-    encodeURIComponent(Buffer.from(credential).toString()),
+    component,
+    component.replace(/[!'()*]/g, (char) => `%${hexOf(char).slice(2).toUpperCase()}`),
   ];
   return [
     inJson,

@@ -19,14 +19,18 @@ export type Standing = 'credential' | 'doubtful' | 'data';
 
 /** A switch, or a currency's symbol or address: what `auth` and `token` also stand for. */
 const SETTING = /^(true|false|null|none|[A-Z]{1,5}|0x[\da-fA-F]{40})$/;
-const SAYS_SECRET = /secret|token|passw/i;
+/** Words that a person would choose for a key: they say so, or run long and are numbered. */
+const CHOSEN_KEY = /secret|token|key|pass|^(?=.*\d)[\w-]{16,}$/i;
+/** As a field, `metric_key` is about metrics, and its words are a metric's name. */
+const QUALIFIED = /.key$/i;
 
 export function standingOf({ value, place, name, secret }: Sent): Standing {
   if (namesCredential(name) || (secret && namesCredential(secret))) {
     return place === 'field' && !secret && SETTING.test(value) ? 'data' : 'credential';
   }
   const identifies = namesIdentifier(place === 'path' ? (secret ?? '') : name);
-  if (!identifies && (secret || place === 'path' || SAYS_SECRET.test(value))) return 'credential';
+  const isChosen = CHOSEN_KEY.test(value) && !(place === 'field' && QUALIFIED.test(name));
+  if (!identifies && (secret || place === 'path' || isChosen)) return 'credential';
   if (isPlain(value)) return secret || place === 'header' ? 'doubtful' : 'data';
   return identifies && mayBeIdentifier(value) && !hasKnownPrefix(value) ? 'doubtful' : 'credential';
 }
