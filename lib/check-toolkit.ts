@@ -13,6 +13,7 @@ import { checkHttpTool } from '../lambda/executors/http/check';
 import { targetFault } from '../lambda/executors/outbound/targets';
 import { parseUrl } from '../lambda/executors/outbound/urls';
 import { literalsIn } from '../lambda/executors/secrets/literals';
+import { misspellingsIn } from '../lambda/executors/secrets/misspellings';
 import { checkSchema } from '../lambda/executors/validation/check-schema';
 import type { Declaration, ToolDocument } from '../lambda/handlers/publisher/declaration';
 import { checkWholeNumber, refuse } from './check-props';
@@ -42,10 +43,14 @@ export function checkTool(scope: Construct, tool: ToolDocument): void {
     const { mcp, ...definition } = toDefinition(parseInput(toolSchema, withStandIns({ ...tool, endpoint_url })));
     checkSchema(mcp.inputSchema);
     if (mcp.outputSchema) checkSchema(mcp.outputSchema as typeof mcp.inputSchema, 'outputSchema');
-    // Only the gateway knows whether the published tool has the field already.
-    for (const field of unusedFields(definition.endpoint_type, definition.config)) {
-      const warning = `${what}: ${describeUnused(definition.endpoint_type, field)}. A deploy that adds it fails.`;
-      Validations.of(scope).addWarning('McpToolConfig', warning);
+    // Only the gateway knows whether the published tool has these already, and so may keep them.
+    const { endpoint_type, config } = definition;
+    const faults = [
+      ...unusedFields(endpoint_type, config).map((field) => describeUnused(endpoint_type, field)),
+      ...misspellingsIn(definition).map(({ fault }) => fault),
+    ];
+    for (const fault of faults) {
+      Validations.of(scope).addWarning('McpToolConfig', `${what} fails a deploy that newly gives it this: ${fault}`);
     }
     if (definition.endpoint_type !== 'http') return;
     parseUrl(definition.endpoint_url ?? '', 'endpoint_url');

@@ -52,6 +52,26 @@ test('a plan shows each field that changes, and what would break', async () => {
   expect(await cli.output('plan -', { stdin, env: { FORCE_COLOR: '1' } })).toContain('\x1b[31m- tool old\x1b[39m');
 });
 
+test('a plan that only switches a tool off shows that, and is applied', async () => {
+  const tool = httpTool('find', 'https://api.example.com');
+  const { id } = await gateway.toolkit({ tools: [tool] });
+  const stdin = JSON.stringify({ id, tools: [{ ...tool, status: 'disabled' }] });
+  const plan = await cli.output('apply - --yes --allow-breaking', { stdin });
+  expect(plan).toContain('~ tool find\n      ~ status: "enabled" → "disabled"');
+  expect(plan).toContain('0 removed, 1 disabled; 1 breaking change.');
+  expect(await cli.output(`export ${id}`)).toContain('status: disabled');
+});
+
+test('an import takes the origins that its credentials may go to', async () => {
+  const at = (url: string) => ({ get: { servers: [{ url }], responses: {} } });
+  const paths = { '/a': at('https://a.example'), '/b': at('https://b.example') };
+  const stdin = JSON.stringify({ openapi: '3.0.3', info: { title: 'API', version: '1' }, paths });
+  const command = `import ${(await gateway.toolkit()).id} - --yes --auth bearer:a-token`;
+  expect((await cli.attempt(command, { stdin })).stderr).toContain('further origin');
+  const allowed = `${command} --credential-origins https://a.example,https://b.example`;
+  expect(await cli.output(allowed, { stdin })).toContain('2 tools added');
+});
+
 test.each([
   ['as deep as a tool may be', 'deep.yaml', 1],
   ['too large to read if it were indented', 'wide.json', 70_000],

@@ -50,6 +50,15 @@ describe('a tool', () => {
     expect(() => toolkit.addHttpTool('c', { ...tool, url: value, inputSchema: { type: 'array' } })).toThrow(/inputSch/);
   });
 
+  test('with config that its type ignores, or a misspelt reference, draws a warning', () => {
+    const toolkit = newToolkit();
+    toolkit.addTool('f', { ...tool, endpointType: 'lambda', endpointUrl: 'fn', config: { method: 'GET' } });
+    toolkit.addHttpTool('t', { ...tool, config: { auth: 'bearer:${secrets:tok}' } });
+    const notes = JSON.stringify(toolkit.node.metadata.map(({ data }) => data));
+    expect(notes).toContain("config.method doesn't apply to a tool of type 'lambda'");
+    expect(notes).toMatch(/Tool 't' fails a deploy.*did you mean/i);
+  });
+
   test('with a credential spelt out draws a warning that does not repeat it', () => {
     const toolkit = newToolkit();
     toolkit.addHttpTool('t', { ...tool, config: { auth: 'bearer:plain-text' } });

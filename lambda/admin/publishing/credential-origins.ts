@@ -83,15 +83,15 @@ async function holdingsOf(content: Content): Promise<Holdings> {
   return { settings, sources, tools: records.map(({ definition }) => definition) };
 }
 
-/** Settles most changes to tools without loading the others. */
-async function staysWithinLists(base: Content, change: Difference): Promise<boolean> {
-  if (change.after.settings || change.after.sources) return false;
-  const tools = change.tools.flatMap(({ before, after }) => [before ?? [], after ?? []].flat());
-  if (tools.some(({ source }) => source !== undefined)) return false;
-  const { config } = await base.section('settings');
-  return (
-    unlisted(config?.credential_origins, [...reachOf(config, tools.map(toolRecipient), false).keys()]).length === 0
-  );
+/** Settles most changes without loading the tools that they don't touch. */
+async function staysWithinLists(base: Content, { after, tools: changed }: Difference): Promise<boolean> {
+  const tools = changed.flatMap(({ before, after }) => [before ?? [], after ?? []].flat());
+  const { config } = after.settings ?? (await base.section('settings'));
+  const sources = after.sources ?? (tools.some(({ source }) => source) ? await base.section('sources') : []);
+  if (sources.some((source) => credentialsIn(source.config).length > 0)) return false;
+  if (after.settings || after.sources) return credentialsIn(config).length === 0;
+  const origins = [...reachOf(config, tools.map(toolRecipient), false).keys()];
+  return unlisted(config?.credential_origins, origins).length === 0;
 }
 
 function withLists(before: Holdings | undefined, after: Holdings): Holders & { warnings: Note[] } {
