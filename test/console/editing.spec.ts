@@ -29,7 +29,7 @@ test('a policy keeps the fields that the form does not know', async ({ page, gat
     return route.fulfill({ json: { public: false, mask: ['email'] } });
   });
   await page.goto(`toolkits/${id}/policy`);
-  await field(page, 'Public').check();
+  await page.getByRole('checkbox', { name: 'Public' }).check();
   await button(page, 'Save policy').click();
   await expect.poll(() => sent).toEqual({ public: true, mask: ['email'] });
 });
