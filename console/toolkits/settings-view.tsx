@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import { useNavigate } from 'react-router';
+import type { ToolConfig } from '../../lambda/core/tool-config';
 import type { Toolkit } from '../api/answers';
 import { exchange, request, type Versioned } from '../api/request';
 import { EditForm } from '../editing/edit-form';
@@ -12,7 +13,7 @@ import { PruneCard } from './prune-card';
 import { useOpenToolkit } from './toolkit-frame';
 
 /** In a patch, null clears a field. */
-type Settings = Record<'name' | 'description' | 'instructions' | 'discovery', string | null>;
+type Settings = Record<'name' | 'description' | 'instructions' | 'discovery' | 'origins', string | null>;
 
 const DISCOVERY = [
   ['list', 'List every tool'],
@@ -26,6 +27,10 @@ export function SettingsView(): ReactNode {
     const { value, etag } = await exchange<Toolkit>('GET', at, { query: { tools: false } });
     return { value: settingsIn(value), etag };
   };
+  const write = async ({ origins, ...settings }: Settings, ifMatch: string | undefined): Promise<Settings> => {
+    const body = { ...settings, config: { credential_origins: origins?.match(/[^\s,]+/g) ?? null } };
+    return settingsIn(await request<Toolkit>('PATCH', at, { body, ifMatch }));
+  };
   const remove = async (): Promise<void> => {
     await request('DELETE', at);
     announce(`Deleted ${id}`);
@@ -33,13 +38,8 @@ export function SettingsView(): ReactNode {
   };
   return (
     <div className="stack narrow">
-      <EditForm
-        noun="toolkit"
-        read={read}
-        write={async (body, ifMatch) => settingsIn(await request<Toolkit>('PATCH', at, { body, ifMatch }))}
-        fromValues={settingsOf}
-      >
-        {({ name, description, instructions, discovery }) => (
+      <EditForm noun="toolkit" read={read} write={write} fromValues={settingsOf}>
+        {({ name, description, instructions, discovery, origins }) => (
           <>
             <Input name="name" label="Name" defaultValue={name ?? ''} />
             <TextArea name="description" label="Description" defaultValue={description ?? ''} />
@@ -55,6 +55,13 @@ export function SettingsView(): ReactNode {
               hint="Search keeps a large toolkit out of the model's context."
               options={DISCOVERY}
               defaultValue={discovery ?? ''}
+            />
+            <TextArea
+              name="origins"
+              label="Credential origins"
+              className="mono"
+              hint="Where the toolkit's credentials may go, one a line."
+              defaultValue={origins ?? ''}
             />
           </>
         )}
@@ -76,8 +83,9 @@ export function SettingsView(): ReactNode {
   );
 }
 
-function settingsIn({ name, description, instructions, discovery }: Toolkit): Settings {
-  return { name, description: description ?? null, instructions: instructions ?? null, discovery };
+function settingsIn({ name, description, instructions, discovery, config }: Toolkit): Settings {
+  const origins = (config as ToolConfig | undefined)?.credential_origins?.join('\n') ?? null;
+  return { name, description: description ?? null, instructions: instructions ?? null, discovery, origins };
 }
 
 function settingsOf({ text }: Values): Settings {
@@ -86,5 +94,6 @@ function settingsOf({ text }: Values): Settings {
     description: text('description') ?? null,
     instructions: text('instructions') ?? null,
     discovery: text('discovery') ?? null,
+    origins: text('origins') ?? null,
   };
 }

@@ -46,3 +46,14 @@ test('old revisions are counted, and pruned once that is confirmed', async ({ pa
   await expect(page.getByText('Pruned 2 revisions')).toBeVisible();
   expect(await gateway.admin.get(`${at}/revisions`)).toMatchObject({ items: [{ revision: 3 }] });
 });
+
+test("a toolkit's credential origins are edited, and the rest of its config stays", async ({ page, gateway }) => {
+  const { id } = await gateway.toolkit({ config: { auth: 'bearer:${secret:token}', timeout_ms: 5_000 } });
+  const credential_origins = ['https://a.example.com', 'https://b.example.com'];
+  await page.goto(`toolkits/${id}/settings`);
+  await field(page, 'Credential origins').fill(credential_origins.join('\n'));
+  await button(page, 'Save toolkit').click();
+  await expect
+    .poll(() => gateway.admin.get(`/api/toolkits/${id}`))
+    .toMatchObject({ config: { credential_origins, timeout_ms: 5_000 } });
+});
