@@ -1,5 +1,5 @@
 /** Prompts, resources and completion: each request goes to the upstream that the thing was imported from. */
-import { isJsonObject, type JsonObject } from '../core/json';
+import { isJsonObject, type Json, type JsonObject } from '../core/json';
 import { quote } from '../core/names';
 import type { Offering, Toolkit } from '../core/toolkit';
 import { TRAITS } from '../mcp/revisions';
@@ -14,20 +14,17 @@ export interface Found extends Offering {
   readonly toolkit: Toolkit;
 }
 
-export async function getPrompt(services: Services, exchange: Exchange, params: JsonObject): Promise<JsonObject> {
-  const name = requireText(params, 'name');
+export function getPrompt(services: Services, exchange: Exchange, params: JsonObject): Promise<JsonObject> {
   const args = isJsonObject(params.arguments) ? params.arguments : {};
-  const operation = { method: 'prompts/get', toolName: name, arguments: args } as const;
-  return forwardRecorded(services, exchange, operation, requirePrompt(exchange, name), (prompt) => ({
-    ...params,
-    name: upstreamName(prompt),
-  }));
+  const asked = { method: 'prompts/get', toolName: textOf(params.name), arguments: args } as const;
+  const find = (): Promise<Found> => requirePrompt(exchange, requireText(params, 'name'));
+  return forwardRecorded(services, exchange, asked, find, (prompt) => ({ ...params, name: upstreamName(prompt) }));
 }
 
-export async function readResource(services: Services, exchange: Exchange, params: JsonObject): Promise<JsonObject> {
-  const uri = requireText(params, 'uri');
-  const operation = { method: 'resources/read', toolName: uri, arguments: { uri } } as const;
-  return forwardRecorded(services, exchange, operation, requireResource(exchange, uri), () => params);
+export function readResource(services: Services, exchange: Exchange, params: JsonObject): Promise<JsonObject> {
+  const asked = { method: 'resources/read', toolName: textOf(params.uri), arguments: { uri: params.uri } } as const;
+  const find = (): Promise<Found> => requireResource(exchange, requireText(params, 'uri'));
+  return forwardRecorded(services, exchange, asked, find, () => params);
 }
 
 export async function complete(services: Services, exchange: Exchange, params: JsonObject): Promise<JsonObject> {
@@ -94,16 +91,20 @@ function upstreamName(prompt: Offering): string {
   return prompt.upstreamName ?? String(prompt.listed.name);
 }
 
+function textOf(name: Json | undefined): string {
+  return typeof name === 'string' ? name : '';
+}
+
 async function forwardRecorded(
   services: Services,
   exchange: Exchange,
   asked: Operation,
-  finding: Promise<Found>,
+  find: () => Promise<Found>,
   paramsFor: (found: Found) => JsonObject,
 ): Promise<JsonObject> {
   let found: Found;
   try {
-    found = await finding;
+    found = await find();
   } catch (error) {
     // The arguments stay out of this record, since they may have been meant for another team's toolkit.
     const context = { ...exchange, toolkit: exchange.toolkits[0] as Toolkit };
