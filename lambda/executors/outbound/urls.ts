@@ -11,7 +11,7 @@ export function parseUrl(text: string, field = 'The URL'): URL {
   const authority = AUTHORITY.exec(text)?.[1] ?? refuse('must start with https:// or http://, and a host');
   if (authority.includes('@')) refuse("must not hold a user or a password: use config.auth, as 'basic:USER:PASSWORD'");
   if (/[{}]/.test(authority))
-    refuse('must name its host and port itself: no argument, attribute or secret may choose them');
+    refuse('must name its host and port itself: no argument or secret may choose them');
   try {
     return new URL(text);
   } catch {
