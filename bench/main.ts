@@ -6,6 +6,7 @@ import type { Figure } from './figures';
 import { measureCalls } from './measures/calls';
 import { measureCost } from './measures/cost';
 import { measureFanOut, measureSse } from './measures/delivery';
+import { measureGrowth } from './measures/growth';
 import { measureInvocation } from './measures/invocation';
 import { measureScale } from './measures/scale';
 import { measureSoak } from './measures/soak';
@@ -20,6 +21,7 @@ const MEASURES: Record<string, (rig: Rig) => Promise<Figure[]>> = {
   sse: measureSse,
   'fan-out': measureFanOut,
   scale: measureScale,
+  growth: measureGrowth,
   soak: measureSoak,
 };
 

@@ -1,4 +1,4 @@
-/** Stands in front of DynamoDB: gives it a network's latency, and counts requests and capacity units. */
+/** Stands in front of DynamoDB: gives it a network's latency, and counts requests, items, bytes and capacity units. */
 import { setTimeout as delay } from 'node:timers/promises';
 import { type Backend, startBackend } from '../test/support/backend';
 
@@ -10,6 +10,10 @@ export interface Metered {
   readonly endedAt: number;
   readonly readUnits: number;
   readonly writeUnits: number;
+  /** Read or written. */
+  readonly items: number;
+  /** Of the request and its answer. */
+  readonly bytes: number;
 }
 
 export async function startMeter(dynamoUrl: string): Promise<Backend & { metered: Metered[] }> {
@@ -22,7 +26,14 @@ export async function startMeter(dynamoUrl: string): Promise<Backend & { metered
     const text = await answer.text();
     await delay(Math.max(startedAt + DYNAMO_LATENCY_MS - performance.now(), 0));
     const operation = String(headers['x-amz-target']).split('.')[1] as string;
-    metered.push({ startedAt, endedAt: performance.now(), ...unitsOf(operation, JSON.parse(body), JSON.parse(text)) });
+    const [input, output] = [JSON.parse(body), JSON.parse(text)];
+    metered.push({
+      startedAt,
+      endedAt: performance.now(),
+      ...unitsOf(operation, input, output),
+      items: itemsOf(operation, input, output),
+      bytes: Buffer.byteLength(body) + Buffer.byteLength(text),
+    });
     return response.writeHead(answer.status, { 'content-type': 'application/x-amz-json-1.0' }).end(text);
   });
   return { ...proxy, metered };
@@ -39,6 +50,7 @@ function unitsOf(operation: string, input: Input, output: Output): Pick<Metered,
   const batches = Object.values(input.RequestItems ?? {});
   switch (operation) {
     case 'Query':
+    case 'Scan':
       return { readUnits: units(output.Items, 4096), writeUnits: 0 };
     case 'BatchGetItem': {
       const beyondFirst = Object.values(output.Responses ?? {}).flatMap((items) =>
@@ -51,6 +63,12 @@ function unitsOf(operation: string, input: Input, output: Output): Pick<Metered,
     default:
       return { readUnits: 0, writeUnits: units(input.Item ?? output.Attributes, 1024) };
   }
+}
+
+function itemsOf(operation: string, input: Input, output: Output): number {
+  if (operation === 'BatchWriteItem') return Object.values(input.RequestItems ?? {}).flat().length;
+  if (operation === 'BatchGetItem') return Object.values(output.Responses ?? {}).flat().length;
+  return output.Items?.length ?? 1;
 }
 
 /** How many times the requests made their sender wait: those that overlap count once. */
