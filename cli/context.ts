@@ -1,4 +1,4 @@
-import type { AdminClient } from '../lambda/admin/client';
+import type { AdminClient } from '../lambda/admin-client/client';
 import type { Terminal } from './terminal';
 
 /** What a command works with. */

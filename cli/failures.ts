@@ -1,5 +1,5 @@
 /** Words a failure for the person who ran the command, with what to do about it where that is known. */
-import { AdminError } from '../lambda/admin/client';
+import { AdminError } from '../lambda/admin-client/client';
 import { LOCAL_URL } from './locate';
 
 export interface Failure {

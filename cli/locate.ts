@@ -1,5 +1,5 @@
 /** Finds the gateway that a command is meant for. */
-import { AdminClient } from '../lambda/admin/client';
+import { AdminClient } from '../lambda/admin-client/client';
 
 export interface GatewayFlags {
   readonly url?: string;

@@ -1,5 +1,5 @@
 /** What several commands do around a request to the admin API. */
-import { AdminError, type RequestOptions } from '../lambda/admin/client';
+import { AdminError, type RequestOptions } from '../lambda/admin-client/client';
 import type { Context } from './context';
 
 /** Follows `next_cursor` until there are `most` items, or no more. It says so if it leaves some out. */

@@ -1,5 +1,5 @@
 import { Command, CommanderError, Option } from 'commander';
-import type { AdminClient } from '../lambda/admin/client';
+import type { AdminClient } from '../lambda/admin-client/client';
 import { PRODUCT } from '../lambda/core/product';
 import { addCall } from './commands/call';
 import { addConnect } from './commands/connect';

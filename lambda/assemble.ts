@@ -2,11 +2,11 @@
 import { createAccess } from './access/create-access';
 import type { Audit } from './audit/audit';
 import { createAudit } from './audit/create-audit';
+import { createBackends } from './calls/pipeline';
 import { Background } from './core/background';
 import type { Clock } from './core/clock';
 import { type Log, watchErrors } from './core/log';
 import type { Settings } from './core/settings';
-import { createBackends } from './executors/create-backends';
 import { createRegistry } from './registry/dynamo/registry';
 import type { ToolkitRegistry } from './registry/registry';
 import type { Store } from './store/store';

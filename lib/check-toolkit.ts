@@ -1,21 +1,21 @@
 /** Runs the admin API's own checks at synth. Only the policy's verdict has to wait for the deploy. */
 import { Token, Validations } from 'aws-cdk-lib';
 import type { Construct } from 'constructs';
-import { toDefinition } from '../lambda/admin/documents/tool';
-import { settingsSchema } from '../lambda/admin/schemas/manifest';
-import { toolSchema } from '../lambda/admin/schemas/tool';
-import { parseInput } from '../lambda/admin/validation';
+import { describeUnused, unusedFields } from '../lambda/backends/checks';
+import { checkHttpTool } from '../lambda/backends/http/check';
 import { GatewayError } from '../lambda/core/errors';
 import { type Json, parseJson, stringifyJson } from '../lambda/core/json';
 import { isToolkitId, quote, TOOLKIT_ID_RULE } from '../lambda/core/names';
-import { describeUnused, unusedFields } from '../lambda/executors/check-tool';
-import { checkHttpTool } from '../lambda/executors/http/check';
-import { targetFault } from '../lambda/executors/outbound/targets';
-import { parseUrl } from '../lambda/executors/outbound/urls';
-import { literalsIn } from '../lambda/executors/secrets/literals';
-import { misspellingsIn } from '../lambda/executors/secrets/misspellings';
-import { checkSchema } from '../lambda/executors/validation/check-schema';
+import { toDefinition } from '../lambda/definitions/documents/tool';
+import { settingsSchema } from '../lambda/definitions/schemas/manifest';
+import { toolSchema } from '../lambda/definitions/schemas/tool';
 import type { Declaration, ToolDocument } from '../lambda/handlers/publisher/declaration';
+import { parseInput } from '../lambda/input/parse';
+import { checkSchema } from '../lambda/json-schema/check';
+import { targetFault } from '../lambda/outbound/targets';
+import { parseUrl } from '../lambda/outbound/urls';
+import { literalsIn } from '../lambda/secrets/literals';
+import { misspellingsIn } from '../lambda/secrets/misspellings';
 import { checkWholeNumber, refuse } from './check-props';
 
 /** How the CDK writes a value that is known only at deploy. */

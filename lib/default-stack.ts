@@ -1,6 +1,6 @@
 import { Stack } from 'aws-cdk-lib';
 import type { Construct } from 'constructs';
-import { SAMPLE_TOOLKITS } from '../lambda/executors/internal/samples';
+import { SAMPLE_TOOLKITS } from '../lambda/backends/internal/samples';
 import { McpGateway } from './mcp-gateway';
 import type { McpGatewayProps } from './props';
 import type { IToolkit } from './toolkit';

@@ -7,9 +7,9 @@ export { GatewayError } from '../lambda/core/errors';
 export type { Json, JsonObject } from '../lambda/core/json';
 export { createLog, type Log } from '../lambda/core/log';
 export type { InternalContext, InternalHandler, OAuthSettings, Settings } from '../lambda/core/settings';
-export type { ToolConfig } from '../lambda/core/tool-config';
-export type { Policy, Tool, Toolkit } from '../lambda/core/toolkit';
-export type { Content, Sections, ToolRecord } from '../lambda/registry/content';
+export type { Content, Sections, ToolRecord } from '../lambda/definitions/content';
+export type { ToolConfig } from '../lambda/definitions/tool-config';
+export type { Policy, Tool, Toolkit } from '../lambda/definitions/toolkit';
 export type {
   Change,
   Pruned,

@@ -6,7 +6,7 @@
 import { createHash, randomBytes, timingSafeEqual } from 'node:crypto';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import { buffer } from 'node:stream/consumers';
-import { type AdminClient, AdminError } from '../lambda/admin/client';
+import { type AdminClient, AdminError } from '../lambda/admin-client/client';
 import { GatewayError } from '../lambda/core/errors';
 import { formatBytes, LIMITS } from '../lambda/core/limits';
 import { CONSOLE_PATH, consolePage } from './console-page';

@@ -1,5 +1,5 @@
 /** Throughput and latency of the four contenders. */
-import { api } from '../../lambda/admin/client';
+import { api } from '../../lambda/admin-client/client';
 import { type Caller, echoCall, initialize, post, send } from '../calls';
 import { atLeast, atMost, type Figure, interleaved, median, round, timed } from '../figures';
 import type { Rig } from '../rig';

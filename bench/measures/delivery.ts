@@ -1,6 +1,6 @@
 /** How soon a held stream carries a reply, and a notification. */
 import { setTimeout as delay } from 'node:timers/promises';
-import { api } from '../../lambda/admin/client';
+import { api } from '../../lambda/admin-client/client';
 import { Cloud } from '../../test/rehearsal/cloud';
 import { readTemplate } from '../../test/rehearsal/cloudformation/template';
 import { serveControls } from '../../test/rehearsal/controls';

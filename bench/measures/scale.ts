@@ -1,5 +1,5 @@
 /** How a toolkit's size bears on a call, a publish and a list. */
-import { api } from '../../lambda/admin/client';
+import { api } from '../../lambda/admin-client/client';
 import { type Caller, echoCall, post } from '../calls';
 import { atMost, type Figure, interleaved, round, timed } from '../figures';
 import type { Rig } from '../rig';

@@ -1,5 +1,5 @@
 /** The deployed bundle's memory over ten minutes of calls, lists, searches, new sessions and edits, across many toolkits. */
-import { api } from '../../lambda/admin/client';
+import { api } from '../../lambda/admin-client/client';
 import { type Caller, echoCall, initialize, post } from '../calls';
 import { atMost, type Figure, round } from '../figures';
 import type { Rig } from '../rig';

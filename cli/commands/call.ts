@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { api } from '../../lambda/admin/client';
+import { api } from '../../lambda/admin-client/client';
 import { isJsonObject, type Json, type JsonObject, parseJson, stringifyJson } from '../../lambda/core/json';
 import { quote } from '../../lambda/core/names';
 import type { Context } from '../context';

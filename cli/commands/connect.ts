@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import { api } from '../../lambda/admin/client';
+import { api } from '../../lambda/admin-client/client';
 import type { Info, IssuedKey, ToolkitSummary } from '../answers';
 import type { Context } from '../context';
 import { warn } from '../outcomes';

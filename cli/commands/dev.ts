@@ -1,6 +1,6 @@
 import type { Handler } from 'aws-lambda';
 import { type Command, Option } from 'commander';
-import { isLoopback } from '../../lambda/admin/client';
+import { isLoopback } from '../../lambda/admin-client/client';
 import { createLog } from '../../lambda/core/log';
 import type { OAuthSettings, Settings } from '../../lambda/core/settings';
 import type { Context } from '../context';

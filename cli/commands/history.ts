@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import { api } from '../../lambda/admin/client';
+import { api } from '../../lambda/admin-client/client';
 import { RECORDED_METHODS } from '../../lambda/audit/audit';
 import { CALL_STATES, type CallRecord } from '../../lambda/audit/calls/record';
 import type { ChangeRecord } from '../../lambda/audit/changes';

@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import { api } from '../../lambda/admin/client';
+import { api } from '../../lambda/admin-client/client';
 import type { IssuedKey, Key } from '../answers';
 import type { Context } from '../context';
 import { paintStatus, report, shortTime, show } from '../outcomes';

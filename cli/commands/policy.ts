@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
-import { api } from '../../lambda/admin/client';
-import type { Policy } from '../../lambda/core/toolkit';
+import { api } from '../../lambda/admin-client/client';
+import type { Policy } from '../../lambda/definitions/toolkit';
 import type { Context } from '../context';
 import { show, warn } from '../outcomes';
 import { changes } from '../requests';

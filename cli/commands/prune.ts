@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import type { z } from 'zod';
-import { api } from '../../lambda/admin/client';
 import type { prunedAnswer } from '../../lambda/admin/schemas/answers';
+import { api } from '../../lambda/admin-client/client';
 import type { Context } from '../context';
 import { report } from '../outcomes';
 import { text } from '../text';

@@ -1,6 +1,6 @@
 import { writeFile } from 'node:fs/promises';
 import type { Command } from 'commander';
-import { api } from '../../lambda/admin/client';
+import { api } from '../../lambda/admin-client/client';
 import { type JsonObject, stringifyJson } from '../../lambda/core/json';
 import { LIMITS } from '../../lambda/core/limits';
 import { isToolkitId, TOOLKIT_ID_RULE } from '../../lambda/core/names';

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { api } from '../../lambda/admin/client';
+import { api } from '../../lambda/admin-client/client';
 import type { Context } from '../context';
 import { readText } from '../documents/input';
 import { report } from '../outcomes';

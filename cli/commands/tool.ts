@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { api } from '../../lambda/admin/client';
+import { api } from '../../lambda/admin-client/client';
 import type { JsonObject } from '../../lambda/core/json';
 import type { Tool } from '../answers';
 import { type ConfigFlags, configOf, overlay, withConfigFlags } from '../config-flags';

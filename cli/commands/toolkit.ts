@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import { api } from '../../lambda/admin/client';
+import { api } from '../../lambda/admin-client/client';
 import { RESTORE_DAYS } from '../../lambda/registry/registry';
 import type { Comparison, Revision, ToolkitSummary } from '../answers';
 import type { Context } from '../context';

@@ -1,5 +1,5 @@
 /** The doctor's checks, in the order in which a client would meet each fault. One that the rest rely on ends them. */
-import { api } from '../../lambda/admin/client';
+import { api } from '../../lambda/admin-client/client';
 import { PRODUCT } from '../../lambda/core/product';
 import type { Info, IssuedKey, ToolkitSummary } from '../answers';
 import type { Context } from '../context';

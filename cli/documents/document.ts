@@ -2,14 +2,14 @@
 
 import type { Readable } from 'node:stream';
 import { constructFromEvents, EVENT_ID, type Event, parseEvents, SCALAR_STYLE, YAMLException } from 'js-yaml';
-import { AdminError } from '../../lambda/admin/client';
-import { aliasExcess } from '../../lambda/admin/documents/aliases';
-import { blankComments, JSON_NUMBER, LOOKS_LIKE_JSON, pastingFault, placeOf } from '../../lambda/admin/documents/text';
-import { MANIFEST_DEPTH } from '../../lambda/admin/nesting';
-import { type FieldPath, formatPath } from '../../lambda/admin/validation';
+import { AdminError } from '../../lambda/admin-client/client';
 import { isJsonObject, type JsonObject } from '../../lambda/core/json';
 import { formatBytes, LIMITS } from '../../lambda/core/limits';
 import { quote } from '../../lambda/core/names';
+import { aliasExcess } from '../../lambda/input/aliases';
+import { MANIFEST_DEPTH } from '../../lambda/input/nesting';
+import { type FieldPath, formatPath } from '../../lambda/input/parse';
+import { blankComments, JSON_NUMBER, LOOKS_LIKE_JSON, pastingFault, placeOf } from '../../lambda/input/text';
 import { nameOf, readText } from './input';
 import { offsetOf, places } from './places';
 import { READING_SCHEMA } from './yaml';

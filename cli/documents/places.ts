@@ -1,7 +1,7 @@
 /** Where in its text each value of a document stands. */
 
 import { EVENT_ID, type Event, getScalarValue, type ScalarEvent } from 'js-yaml';
-import type { FieldPath } from '../../lambda/admin/validation';
+import type { FieldPath } from '../../lambda/input/parse';
 
 export interface Place {
   /** Reused from one place to the next. A key has the path of its value. */

@@ -9,8 +9,8 @@ import {
   type ScalarTagDefinition,
   visit,
 } from 'js-yaml';
-import { JSON_NUMBER } from '../../lambda/admin/documents/text';
 import { ExactNumber, type Json, parseJson } from '../../lambda/core/json';
+import { JSON_NUMBER } from '../../lambda/input/text';
 import { escapeControls } from '../text';
 
 /** The tag for integers is tried first, so it takes every number that JSON could have written. */

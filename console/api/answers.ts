@@ -4,7 +4,7 @@ import type { JsonObject } from '../../lambda/core/json';
 
 export type { Comparison, IssuedKey, Key, Outcome, Plan, Revision } from '../../cli/answers';
 export type { CallRecord } from '../../lambda/audit/calls/record';
-export type { Policy, Status } from '../../lambda/core/toolkit';
+export type { Policy, Status } from '../../lambda/definitions/toolkit';
 
 export type Note = answers.Plan['warnings'][number];
 export type DiffEntry = NonNullable<answers.Plan['diff']>[number];

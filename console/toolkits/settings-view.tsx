@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { useNavigate } from 'react-router';
-import type { ToolConfig } from '../../lambda/core/tool-config';
+import type { ToolConfig } from '../../lambda/definitions/tool-config';
 import type { Toolkit } from '../api/answers';
 import { exchange, request, type Versioned } from '../api/request';
 import { EditForm } from '../editing/edit-form';

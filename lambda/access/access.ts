@@ -1,6 +1,6 @@
 /** Who may use which toolkits, and how often. */
 import type { Caller } from '../core/caller';
-import type { Toolkit } from '../core/toolkit';
+import type { Toolkit } from '../definitions/toolkit';
 
 export const ANONYMOUS: Caller = { kind: 'anonymous', id: 'anonymous', attributes: {} };
 

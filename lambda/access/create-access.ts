@@ -1,6 +1,6 @@
 import type { Audit } from '../audit/audit';
 import { hasCode } from '../core/errors';
-import type { ToolkitReader } from '../core/toolkit';
+import type { ToolkitReader } from '../definitions/toolkit';
 import type { Platform } from '../store/platform';
 import type { Access } from './access';
 import { Gate } from './gate';

@@ -1,7 +1,7 @@
 /** The rules of who may use a toolkit, and what the others are told. Nobody learns of a toolkit that they can't use. */
 import { GatewayError } from '../core/errors';
 import { quote } from '../core/names';
-import type { Toolkit } from '../core/toolkit';
+import type { Toolkit } from '../definitions/toolkit';
 import { ANONYMOUS, type Grant } from './access';
 import { type Allowance, DEFAULT_RATE_LIMIT } from './limits/rate-limiter';
 import type { Principal } from './principal';

@@ -5,7 +5,7 @@ import type { Audit } from '../audit/audit';
 import { digest } from '../core/digest';
 import { GatewayError, hasCode } from '../core/errors';
 import { isToolkitId } from '../core/names';
-import type { ToolkitReader } from '../core/toolkit';
+import type { ToolkitReader } from '../definitions/toolkit';
 import type { Platform } from '../store/platform';
 import type { AccessRequest, Credential, Grant } from './access';
 import { type Asked, anonymousAllowanceId, type Decision, decide } from './decide';

@@ -1,5 +1,5 @@
 import type { Caller } from '../core/caller';
-import type { Toolkit } from '../core/toolkit';
+import type { Toolkit } from '../definitions/toolkit';
 import type { Allowance } from './limits/rate-limiter';
 
 /** In a list of toolkit ids: every toolkit, present and future. */

@@ -6,14 +6,14 @@ import { z } from 'zod';
 import { GatewayError } from '../core/errors';
 import { HOPS_HEADER } from '../core/hops';
 import { LIMITS } from '../core/limits';
+import { parseInput } from '../input/parse';
+import { withSealedContent } from '../releases/sealed-content';
 import type { Parts } from '../transport/parts';
 import { WITHOUT_SCHEMAS } from '../transport/without-schemas';
 import { readBody, sendJson } from './http/body';
 import { noSuchRoute, sendError } from './http/errors';
 import { checkPath, checkToolkitId } from './http/paths';
 import { ROUTES } from './routes';
-import { withSealedContent } from './sealed-content';
-import { parseInput } from './validation';
 
 export interface AdminOptions {
   /** Who makes a request, for the record of what it changes. */

@@ -1,10 +1,10 @@
 /** The admin API as an OpenAPI document, and the manifest as a JSON Schema: both generated from the routes' schemas. */
 import type { JsonObject } from '../core/json';
 import { PRODUCT } from '../core/product';
+import { manifestSchema } from '../definitions/schemas/manifest';
+import { jsonSchemaOf } from '../input/fields';
 import type { Route } from './route';
 import { errorAnswer } from './schemas/answers';
-import { jsonSchemaOf } from './schemas/fields';
-import { manifestSchema } from './schemas/manifest';
 
 export function manifestJsonSchema(): JsonObject {
   const $schema = 'https://json-schema.org/draft/2020-12/schema';

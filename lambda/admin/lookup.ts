@@ -1,10 +1,10 @@
 /** Finds what a request names, or says that it isn't there. */
 import { GatewayError } from '../core/errors';
 import { quote } from '../core/names';
-import type { Source, ToolRecord } from '../registry/content';
+import type { Source, ToolRecord } from '../definitions/content';
+import { suggestion } from '../input/parse';
 import type { Revision, Slot, StoredToolkit } from '../registry/registry';
 import type { AdminContext } from './route';
-import { suggestion } from './validation';
 
 export async function findToolkit({ parts }: AdminContext, id: string): Promise<StoredToolkit> {
   return toolkitIn(await parts.registry.slot(id));

@@ -1,7 +1,7 @@
 /** What the gateway reports of its work. Reporting fails that work only where a policy says `audit: full`. */
 import type { Caller, TraceContext } from '../core/caller';
 import type { Json, JsonObject } from '../core/json';
-import type { Toolkit } from '../core/toolkit';
+import type { Toolkit } from '../definitions/toolkit';
 import type { MetricName } from './metric-names';
 
 export const RECORDED_METHODS = ['tools/call', 'prompts/get', 'resources/read'] as const;

@@ -1,7 +1,7 @@
 /** The function behind toolkits that are declared in a CDK stack. */
 import { SecretsManagerClient } from '@aws-sdk/client-secrets-manager';
 import type { CloudFormationCustomResourceHandler } from 'aws-lambda';
-import { AdminClient } from '../admin/client';
+import { AdminClient } from '../admin-client/client';
 import { createLog } from '../core/log';
 import { VARIABLES } from './environment';
 import { type ResourceParts, serveResource } from './publisher/resource';

@@ -1,7 +1,7 @@
 /** The function that sits inside a private network. */
 import type {} from 'aws-lambda';
-import type { RelayRequest } from '../executors/relay/protocol';
-import { createRelay } from '../executors/relay/relay';
+import type { RelayRequest } from '../outbound/relay/protocol';
+import { createRelay } from '../outbound/relay/relay';
 import { VARIABLES } from './environment';
 
 const relay = createRelay(JSON.parse(process.env[VARIABLES.relayCidrs] ?? '[]'));

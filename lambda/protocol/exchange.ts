@@ -1,9 +1,9 @@
 /** What the protocol needs in order to answer one request. How it arrived is the transport's business. */
 import type { Audit } from '../audit/audit';
+import type { Backends, RequestContext } from '../calls/call';
 import type { Json, JsonObject } from '../core/json';
 import type { Log } from '../core/log';
-import type { ListKind, Toolkit, ToolkitReader } from '../core/toolkit';
-import type { Backends, RequestContext } from '../executors/backends';
+import type { ListKind, Toolkit, ToolkitReader } from '../definitions/toolkit';
 import { RPC_CODE, RpcError } from '../mcp/rpc';
 
 export interface Services {

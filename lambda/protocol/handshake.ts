@@ -3,7 +3,7 @@ import { isJsonObject, type Json, type JsonObject, stringifyJson } from '../core
 import { formatBytes, LIMITS } from '../core/limits';
 import { quote } from '../core/names';
 import { PRODUCT } from '../core/product';
-import type { Toolkit, Upstream } from '../core/toolkit';
+import type { Toolkit, Upstream } from '../definitions/toolkit';
 import { type ClientProfile, LOG_LEVELS } from '../mcp/client';
 import { isRevision, LATEST_HANDSHAKE_REVISION, META, REVISIONS, type Revision, TRAITS } from '../mcp/revisions';
 import { RPC_CODE, RpcError } from '../mcp/rpc';

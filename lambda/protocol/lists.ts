@@ -1,13 +1,13 @@
 /** The four lists, served from cached bytes. A cursor names the list's version, so that pages never mix two. */
 import { LRUCache } from 'lru-cache';
+import { CALL_TOOL, SEARCH_TOOL } from '../calls/discovery/listing';
+import { shownName } from '../calls/names';
 import { digest } from '../core/digest';
 import { type Json, type JsonObject, stringifyJson } from '../core/json';
-import type { ListKind, Toolkit } from '../core/toolkit';
+import type { ListKind, Toolkit } from '../definitions/toolkit';
 import { degradeTool } from '../mcp/degrade';
 import { TRAITS, type Traits } from '../mcp/revisions';
-import { CALL_TOOL, SEARCH_TOOL } from './discovery/listing';
 import { type Exchange, invalidParams } from './exchange';
-import { shownName } from './names';
 
 /** Many clients ignore `nextCursor`, so a page is large enough for a few thousand tools. */
 const PAGE_LENGTH = 4 * 1024 * 1024;

@@ -1,14 +1,15 @@
 /** Prompts, resources and completion: each request goes to the upstream that the thing was imported from. */
+
+import { locate, notFoundIn } from '../calls/names';
+import { type Operation, recorded, timeoutOf } from '../calls/steps/record';
+import { matchesTemplate } from '../calls/uri-template';
 import { isJsonObject, type Json, type JsonObject } from '../core/json';
 import { quote } from '../core/names';
-import type { Offering, Toolkit } from '../core/toolkit';
+import type { Offering, Toolkit } from '../definitions/toolkit';
 import { TRAITS } from '../mcp/revisions';
 import { RPC_CODE, RpcError } from '../mcp/rpc';
 import { type Exchange, invalidParams, requireSession, requireText, type Services } from './exchange';
 import { takesSubscriptions } from './handshake';
-import { locate, notFoundIn } from './names';
-import { type Operation, recorded, timeoutOf } from './recorded';
-import { matchesTemplate } from './uri-template';
 
 export interface Found extends Offering {
   readonly toolkit: Toolkit;

@@ -1,5 +1,5 @@
 /** Gives tools positions that list them in a wanted order, moving as few as it can: each that moves is stored again. */
-import type { ToolRecord } from './content';
+import type { ToolRecord } from '../definitions/content';
 import { listingOrder } from './serve';
 
 /** Small, so that a source's tools stay together, clear of the whole numbers that other tools hold. */

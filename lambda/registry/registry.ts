@@ -2,8 +2,9 @@
  * Where toolkits are kept. A registry stores what it is given, atomically; validation, limits, plans and retries
  * are the admin app's. The suite in test/registry/contract says what an implementation must do.
  */
-import type { Policy, Status, Toolkit, ToolkitReader } from '../core/toolkit';
-import type { Content, Sections, ToolRecord } from './content';
+
+import type { Content, Sections, ToolRecord } from '../definitions/content';
+import type { Policy, Status, Toolkit, ToolkitReader } from '../definitions/toolkit';
 
 /** How long a deleted toolkit can be restored. */
 export const RESTORE_DAYS = 7;

@@ -1,7 +1,8 @@
 /** Turns what a registry stores into what the gateway serves, the same way for every implementation. */
-import type { Offering, Tool } from '../core/toolkit';
-import type { OfferingSection, ToolDefinition, ToolRecord } from './content';
-import { withoutFixed } from './fixed-arguments';
+
+import type { OfferingSection, ToolDefinition, ToolRecord } from '../definitions/content';
+import type { Offering, Tool } from '../definitions/toolkit';
+import { withoutFixed } from '../json-schema/without-fixed';
 import type { Revision, StoredToolkit, ToolkitState } from './registry';
 
 // Keyed weakly by what the registry has cached, so they hold no more than it does.

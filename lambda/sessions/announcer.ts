@@ -1,6 +1,6 @@
 /** Decides which `list_changed` notifications a stream owes its client. */
 import { digest, randomId } from '../core/digest';
-import { LIST_KINDS, type ListKind, type Toolkit } from '../core/toolkit';
+import { LIST_KINDS, type ListKind, type Toolkit } from '../definitions/toolkit';
 import { listVersion } from '../protocol/lists';
 import type { ListVersions } from './sessions';
 

@@ -5,7 +5,7 @@ import { digest, randomId } from '../core/digest';
 import { GatewayError } from '../core/errors';
 import { parseJson, stringifyJson } from '../core/json';
 import { FRESH_MS } from '../core/limits';
-import type { ListKind } from '../core/toolkit';
+import type { ListKind } from '../definitions/toolkit';
 import type { ClientProfile } from '../mcp/client';
 import type { Store, Update } from '../store/store';
 import { isExpired, type Key, toTtl } from '../store/tables';

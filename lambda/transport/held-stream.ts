@@ -5,7 +5,7 @@
 import type { Grant } from '../access/access';
 import { GatewayError, hasCode } from '../core/errors';
 import { FRESH_MS } from '../core/limits';
-import type { ListKind } from '../core/toolkit';
+import type { ListKind } from '../definitions/toolkit';
 import { type Announcer, listVersions } from '../sessions/announcer';
 import { type ChannelContents, readChannel } from '../sessions/channel';
 import { LEASE_MS, type Lease } from '../sessions/leases';

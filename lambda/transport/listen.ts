@@ -2,7 +2,7 @@
 import { randomId } from '../core/digest';
 import { isJsonObject, type JsonObject, stringifyJson } from '../core/json';
 import { LIMITS } from '../core/limits';
-import { LIST_KINDS } from '../core/toolkit';
+import { LIST_KINDS } from '../definitions/toolkit';
 import { META } from '../mcp/revisions';
 import { metaOf, notificationText, type RpcRequest } from '../mcp/rpc';
 import { statelessResult } from '../protocol/dispatch';

@@ -1,6 +1,6 @@
 import type { Access } from '../access/access';
 import type { Audit } from '../audit/audit';
-import type { Backends } from '../executors/backends';
+import type { Backends } from '../calls/call';
 import type { ToolkitRegistry } from '../registry/registry';
 import type { Platform } from '../store/platform';
 

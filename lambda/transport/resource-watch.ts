@@ -1,19 +1,19 @@
 /** While a stream is held, keeps its client's resource subscriptions open at their upstreams. */
 import type { Grant } from '../access/access';
+import type { RequestContext } from '../calls/call';
 import type { Caller, TraceContext } from '../core/caller';
 import { digest } from '../core/digest';
 import { hasCode } from '../core/errors';
 import { stringifyJson } from '../core/json';
-import { mergeConfig } from '../core/tool-config';
-import type { Upstream } from '../core/toolkit';
-import type { RequestContext } from '../executors/backends';
-import { attributesRead } from '../executors/caller-attributes';
-import { secretNames } from '../executors/secrets/references';
-import { createSecretStore, type SecretStore } from '../executors/secrets/secret-store';
+import { mergeConfig } from '../definitions/tool-config';
+import type { Upstream } from '../definitions/toolkit';
 import type { ClientLink } from '../mcp/client';
 import { OLDEST_REVISION } from '../mcp/revisions';
 import { takesSubscriptions } from '../protocol/handshake';
 import { type Found, findResource } from '../protocol/offerings';
+import { attributesRead } from '../secrets/caller-attributes';
+import { secretNames } from '../secrets/references';
+import { createSecretStore, type SecretStore } from '../secrets/secret-store';
 import { profileOf, type Session } from '../sessions/sessions';
 import { linkTo, type Outlet } from './client-link';
 import type { Gateway } from './gateway';

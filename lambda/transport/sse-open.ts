@@ -1,6 +1,6 @@
 /** `GET /sse`: opens a session whose replies all travel on this one stream. */
 import { GatewayError } from '../core/errors';
-import { LIST_KINDS } from '../core/toolkit';
+import { LIST_KINDS } from '../definitions/toolkit';
 import { Announcer } from '../sessions/announcer';
 import { EventStream } from './event-stream';
 import type { Gateway } from './gateway';

@@ -2,7 +2,7 @@
 import { LRUCache } from 'lru-cache';
 import { ANONYMOUS } from '../access/access';
 import { type JsonObject, parseJson } from '../core/json';
-import type { ListKind } from '../core/toolkit';
+import type { ListKind } from '../definitions/toolkit';
 import { errorText, notificationText, type RequestId, RPC_CODE, RpcError } from '../mcp/rpc';
 import { type ChannelContents, readChannel } from '../sessions/channel';
 import type { Letter } from '../sessions/mailbox';

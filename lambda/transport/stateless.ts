@@ -1,13 +1,14 @@
 /** Which revision a POST speaks, and the rules that a stateless one's headers must keep. */
+
+import { locateTool } from '../calls/names';
 import { type Json, stringifyJson } from '../core/json';
-import type { Toolkit } from '../core/toolkit';
+import type { Toolkit } from '../definitions/toolkit';
 import type { ClientProfile } from '../mcp/client';
 import { decodeHeaderValue, mirroredArguments, mirroredName } from '../mcp/headers';
 import { isRevision, META, type Revision, TRAITS } from '../mcp/revisions';
 import { metaOf, RPC_CODE, RpcError, type RpcRequest } from '../mcp/rpc';
 import { invalidParams } from '../protocol/exchange';
 import { profileFromMeta, requireRevision } from '../protocol/handshake';
-import { locateTool } from '../protocol/names';
 import { type Incoming, SESSION_HEADER, VERSION_HEADER } from './incoming';
 
 const STATELESS_METHODS = ['server/discover', 'subscriptions/listen'];

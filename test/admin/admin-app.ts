@@ -1,5 +1,5 @@
 import { createAdminApp } from '../../lambda/admin/app';
-import { AdminClient, AdminError } from '../../lambda/admin/client';
+import { AdminClient, AdminError } from '../../lambda/admin-client/client';
 import { assemble } from '../../lambda/assemble';
 import type { ToolkitRegistry } from '../../lambda/registry/registry';
 import type { TestPlatform } from '../support/platform';

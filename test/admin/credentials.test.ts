@@ -1,5 +1,5 @@
-import type { AdminClient } from '../../lambda/admin/client';
-import { createSecretStore } from '../../lambda/executors/secrets/secret-store';
+import type { AdminClient } from '../../lambda/admin-client/client';
+import { createSecretStore } from '../../lambda/secrets/secret-store';
 import { startPlatform, type TestPlatform } from '../support/platform';
 import { httpTool, uniqueId } from '../support/site';
 import { type AdminApp, refusal, startAdmin } from './admin-app';

@@ -1,4 +1,4 @@
-import type { AdminClient } from '../../lambda/admin/client';
+import type { AdminClient } from '../../lambda/admin-client/client';
 import { LIMITS } from '../../lambda/core/limits';
 import { startPlatform, type TestPlatform } from '../support/platform';
 import { httpTool, uniqueId } from '../support/site';

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
-import { restoredPolicy } from '../../lambda/admin/restored-policy';
-import { permitNamed, permitUrl } from '../../lambda/executors/outbound/permit';
+import { permitNamed, permitUrl } from '../../lambda/outbound/permit';
+import { restoredPolicy } from '../../lambda/releases/restored-policy';
 import { forAll } from '../support/properties';
 
 const ENTRIES = [

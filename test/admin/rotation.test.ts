@@ -1,6 +1,7 @@
 /** A secret's writer may stop at any point. Each reader here is a process with a cache of its own. */
-import { createSecretStore } from '../../lambda/executors/secrets/secret-store';
+
 import { createRegistry } from '../../lambda/registry/dynamo/registry';
+import { createSecretStore } from '../../lambda/secrets/secret-store';
 import { startPlatform, type TestPlatform } from '../support/platform';
 import { uniqueId } from '../support/site';
 import { type AdminApp, startAdmin } from './admin-app';

@@ -1,6 +1,6 @@
 /** An admin app and a fresh toolkit for each test, with the documents that sources are made of. */
-import type { AdminClient } from '../../lambda/admin/client';
-import { toDefinition } from '../../lambda/admin/documents/tool';
+import type { AdminClient } from '../../lambda/admin-client/client';
+import { toDefinition } from '../../lambda/definitions/documents/tool';
 import { startPlatform, type TestPlatform } from '../support/platform';
 import { uniqueId } from '../support/site';
 import { type AdminApp, startAdmin } from './admin-app';

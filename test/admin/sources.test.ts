@@ -1,6 +1,6 @@
 import fc from 'fast-check';
-import type { AdminClient } from '../../lambda/admin/client';
-import { filterOf } from '../../lambda/admin/sources/filter';
+import type { AdminClient } from '../../lambda/admin-client/client';
+import { filterOf } from '../../lambda/sources/filter';
 import { startScripted } from '../fixtures/mcp/scripted';
 import { startPlatform, type TestPlatform } from '../support/platform';
 import { uniqueId } from '../support/site';

@@ -2,7 +2,7 @@ import type { CallFacts } from '../../lambda/audit/audit';
 import { toCallItem } from '../../lambda/audit/calls/record';
 import { recordId } from '../../lambda/audit/record-id';
 import { digest, randomId } from '../../lambda/core/digest';
-import type { Toolkit } from '../../lambda/core/toolkit';
+import type { Toolkit } from '../../lambda/definitions/toolkit';
 import { textResult } from '../../lambda/mcp/rpc';
 
 /** A call to a new toolkit, with ids as long as they are on AWS. */

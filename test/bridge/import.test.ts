@@ -1,5 +1,5 @@
-import { api } from '../../lambda/admin/client';
-import { headerMarkFault } from '../../lambda/admin/publishing/header-marks';
+import { api } from '../../lambda/admin-client/client';
+import { headerMarkFault } from '../../lambda/releases/checks/header-marks';
 import { importUpstream } from '../fixtures/mcp/callers';
 import { rpcError, type Script, startScripted, TOOL } from '../fixtures/mcp/scripted';
 import { startGateway, type TestGateway } from '../support/gateway';

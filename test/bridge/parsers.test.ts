@@ -1,9 +1,9 @@
 import { Readable } from 'node:stream';
 import fc from 'fast-check';
+import { endpointUrl } from '../../lambda/backends/mcp-bridge/http-sse';
+import { messagesOf, parseMessages, readEvents } from '../../lambda/backends/mcp-bridge/messages';
 import { stringifyJson } from '../../lambda/core/json';
-import { BackendError } from '../../lambda/executors/backend-error';
-import { endpointUrl } from '../../lambda/executors/bridge/http-sse';
-import { messagesOf, parseMessages, readEvents } from '../../lambda/executors/bridge/messages';
+import { BackendError } from '../../lambda/outbound/backend-error';
 
 const RUNS = { seed: 5, numRuns: 300 };
 

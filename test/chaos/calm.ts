@@ -1,6 +1,6 @@
 /** Waits for clients to catch up once nothing changes any more, and records where each has got to. */
 import { isDeepStrictEqual } from 'node:util';
-import { type AdminClient, api } from '../../lambda/admin/client';
+import { type AdminClient, api } from '../../lambda/admin-client/client';
 import { nudgeAddress } from '../../lambda/sessions/addresses';
 import type { DynamoDb } from '../rehearsal/services/dynamodb';
 import { eventually } from '../support/eventually';

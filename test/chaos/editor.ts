@@ -1,5 +1,5 @@
 /** Changes single tools, policies and keys, reads them back, and records both. It never repeats a request. */
-import { AdminError, api } from '../../lambda/admin/client';
+import { AdminError, api } from '../../lambda/admin-client/client';
 import { httpTool, type Site } from '../support/site';
 import type { Action, Answer, History, Step } from './history';
 

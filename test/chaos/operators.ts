@@ -1,6 +1,6 @@
 /** People who change toolkits while the storm lasts. None of them repeats a request that failed. */
 import { setTimeout as delay } from 'node:timers/promises';
-import { type AdminClient, api } from '../../lambda/admin/client';
+import { type AdminClient, api } from '../../lambda/admin-client/client';
 import { httpTool } from '../support/site';
 import type { Dice } from './dice';
 import { answerOf, type Editor } from './editor';

@@ -1,7 +1,7 @@
 /** One run: set the scene, put it under load in a storm, let it calm down, and see how things stand. */
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
-import { api } from '../../lambda/admin/client';
+import { api } from '../../lambda/admin-client/client';
 import type { Cloud } from '../rehearsal/cloud';
 import type { Stack } from '../rehearsal/cloudformation/stack';
 import { createControls, functionOf } from '../rehearsal/controls';

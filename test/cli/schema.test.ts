@@ -1,6 +1,6 @@
 import Ajv from 'ajv/dist/2020';
 import { manifestJsonSchema } from '../../lambda/admin/description';
-import { SAMPLE_TOOLKITS } from '../../lambda/executors/internal/samples';
+import { SAMPLE_TOOLKITS } from '../../lambda/backends/internal/samples';
 import published from '../../schema/manifest.schema.json';
 
 test('the published schema is current: `npm run schema` writes it', () => {

@@ -3,7 +3,7 @@
  * `fixture.ts GATEWAY_URL TOOLKIT` imports itself into that toolkit, tells its parent, and ends when the parent does.
  */
 import { Server } from '@modelcontextprotocol/server';
-import { AdminClient, api } from '../../lambda/admin/client';
+import { AdminClient, api } from '../../lambda/admin-client/client';
 import { hostMcp } from '../fixtures/mcp/host';
 import { say } from './content';
 import { ARGUMENTS, PROMPTS, RESOURCES, readResource, TEMPLATE } from './offerings';

@@ -4,7 +4,7 @@ import { execFileSync, fork, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { api } from '../../lambda/admin/client';
+import { api } from '../../lambda/admin-client/client';
 import { type DevProcess, startDev, tempFolder } from '../support/processes';
 import { SUITE, score } from './score';
 

@@ -1,4 +1,4 @@
-import { AdminClient } from '../../lambda/admin/client';
+import { AdminClient } from '../../lambda/admin-client/client';
 import { startConsoleProxy } from '../../local/console-proxy';
 import { eventually } from '../support/eventually';
 import { httpTool } from '../support/site';

@@ -1,7 +1,7 @@
 import { request } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { gunzipSync, gzipSync } from 'node:zlib';
-import { AdminClient } from '../../lambda/admin/client';
+import { AdminClient } from '../../lambda/admin-client/client';
 import { startConsoleProxy } from '../../local/console-proxy';
 import type { Backend } from '../support/backend';
 import { mcpgw } from '../support/command';

@@ -1,7 +1,7 @@
 /** Prints how often search ranks the right tool in its first five: `tsx test/discovery/measure.ts TWILIO_JSON`. */
 import { readFileSync } from 'node:fs';
-import { convertDocument } from '../../lambda/admin/sources/openapi/convert';
-import { ToolIndex } from '../../lambda/protocol/discovery/tool-index';
+import { ToolIndex } from '../../lambda/calls/discovery/tool-index';
+import { convertDocument } from '../../lambda/sources/openapi/convert';
 import heldOut from './twilio-held-out.json';
 import first from './twilio-requests.json';
 

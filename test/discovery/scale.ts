@@ -1,8 +1,8 @@
 /** Prints what an index of 5,000 tools costs: `tsx --expose-gc test/discovery/scale.ts OPENAPI_DOCUMENT`. */
 import { readFileSync } from 'node:fs';
-import { convertDocument } from '../../lambda/admin/sources/openapi/convert';
+import { ToolIndex } from '../../lambda/calls/discovery/tool-index';
 import { LIMITS } from '../../lambda/core/limits';
-import { ToolIndex } from '../../lambda/protocol/discovery/tool-index';
+import { convertDocument } from '../../lambda/sources/openapi/convert';
 import requests from './twilio-requests.json';
 
 function cpuMs<T>(work: () => T): [result: T, ms: number] {

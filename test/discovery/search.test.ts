@@ -1,7 +1,7 @@
 import fc from 'fast-check';
-import { searchTools } from '../../lambda/protocol/discovery/search';
-import { ToolIndex } from '../../lambda/protocol/discovery/tool-index';
-import { wordsOf } from '../../lambda/protocol/discovery/words';
+import { searchTools } from '../../lambda/calls/discovery/search';
+import { ToolIndex } from '../../lambda/calls/discovery/tool-index';
+import { wordsOf } from '../../lambda/calls/discovery/words';
 
 const SEEDED = { seed: 7, numRuns: 200 };
 const tool = (name, description = '', properties = {}) => ({

@@ -1,4 +1,4 @@
-import { api } from '../../lambda/admin/client';
+import { api } from '../../lambda/admin-client/client';
 import { startShop } from '../fixtures/grpc-shop';
 import { TRANSPORTS, textOf } from '../support/clients';
 import { eventually } from '../support/eventually';

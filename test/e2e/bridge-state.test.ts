@@ -1,5 +1,5 @@
 /** What outlasts one bridged request: upstream sessions, subscriptions, and imported lists. */
-import { api } from '../../lambda/admin/client';
+import { api } from '../../lambda/admin-client/client';
 import { importUpstream } from '../fixtures/mcp/callers';
 import { NOTE, startUpstream } from '../fixtures/mcp/upstream';
 import { TRANSPORTS, textOf } from '../support/clients';

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { api } from '../../lambda/admin/client';
+import { api } from '../../lambda/admin-client/client';
 import { textOf } from '../support/clients';
 import { eventually } from '../support/eventually';
 import { httpTool, uniqueId } from '../support/site';

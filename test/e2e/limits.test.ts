@@ -1,7 +1,7 @@
 /** Each limit from both sides. In the rehearsal, the functions have only the memory that they are deployed with. */
 import { randomBytes } from 'node:crypto';
 import { gzipSync } from 'node:zlib';
-import { api } from '../../lambda/admin/client';
+import { api } from '../../lambda/admin-client/client';
 import { LIMITS } from '../../lambda/core/limits';
 import { startScripted } from '../fixtures/mcp/scripted';
 import { readEvents, rpc, Wire } from '../fixtures/wire';

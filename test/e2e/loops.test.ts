@@ -1,5 +1,5 @@
 /** Toolkits that lead back to themselves, and chains that don't. */
-import { api } from '../../lambda/admin/client';
+import { api } from '../../lambda/admin-client/client';
 import { LIMITS } from '../../lambda/core/limits';
 import { NOTE, startUpstream } from '../fixtures/mcp/upstream';
 import { rpc } from '../fixtures/wire';

@@ -1,7 +1,7 @@
 /** Secrets and callers' attributes on their way to each kind of backend, and what comes back. */
 import { join } from 'node:path';
 import { Server } from '@modelcontextprotocol/server';
-import { api } from '../../lambda/admin/client';
+import { api } from '../../lambda/admin-client/client';
 import { importUpstream } from '../fixtures/mcp/callers';
 import { hostMcp } from '../fixtures/mcp/host';
 import { NOTE, startUpstream } from '../fixtures/mcp/upstream';

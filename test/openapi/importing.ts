@@ -1,5 +1,5 @@
 import Ajv from 'ajv/dist/2020';
-import { convertDocument } from '../../lambda/admin/sources/openapi/convert';
+import { convertDocument } from '../../lambda/sources/openapi/convert';
 
 export const ref = (name: string) => ({ $ref: `#/components/schemas/${name}` });
 export const json = (schema: unknown) => ({ required: true, content: { 'application/json': { schema } } });

@@ -1,10 +1,10 @@
 import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { dump, load } from 'js-yaml';
-import { nameArguments } from '../../lambda/admin/sources/openapi/names';
-import { parseDocument } from '../../lambda/admin/sources/openapi/parse';
 import { GatewayError } from '../../lambda/core/errors';
 import { stringifyJson } from '../../lambda/core/json';
+import { nameArguments } from '../../lambda/sources/openapi/names';
+import { parseDocument } from '../../lambda/sources/openapi/parse';
 import { convert, convertOne, json, ref, validatorOf } from './importing';
 
 const LIBRARY = readFileSync(`${__dirname}/documents/library.yaml`, 'utf8');

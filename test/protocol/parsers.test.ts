@@ -1,9 +1,9 @@
 import fc from 'fast-check';
+import { locate, shownName } from '../../lambda/calls/names';
+import { matchesTemplate } from '../../lambda/calls/uri-template';
 import { GatewayError } from '../../lambda/core/errors';
 import { decodeHeaderValue, encodeHeaderValue } from '../../lambda/mcp/headers';
 import { parseEnvelope } from '../../lambda/protocol/messages';
-import { locate, shownName } from '../../lambda/protocol/names';
-import { matchesTemplate } from '../../lambda/protocol/uri-template';
 
 const SEEDED = { seed: 20261231, numRuns: 300 };
 

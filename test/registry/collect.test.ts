@@ -1,7 +1,7 @@
-import { createSecretStore } from '../../lambda/executors/secrets/secret-store';
 import { collectExpired } from '../../lambda/registry/dynamo/collect';
 import { createRegistry } from '../../lambda/registry/dynamo/registry';
 import type { StoredToolkit, ToolkitRegistry } from '../../lambda/registry/registry';
+import { createSecretStore } from '../../lambda/secrets/secret-store';
 import { startPlatform, type TestPlatform } from '../support/platform';
 import { uniqueId } from '../support/site';
 import { create, namesIn, record } from './contract/changes';

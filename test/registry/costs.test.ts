@@ -1,6 +1,7 @@
 /** What a small job costs in a large toolkit, in items and bytes. Every request is made by a cold process. */
+
+import { locateTool } from '../../lambda/calls/names';
 import { shortenedName } from '../../lambda/core/shown-name';
-import { locateTool } from '../../lambda/protocol/names';
 import { readPointer, swapPointer } from '../../lambda/registry/dynamo/pointer';
 import { createRegistry } from '../../lambda/registry/dynamo/registry';
 import { type AdminApp, startAdmin } from '../admin/admin-app';

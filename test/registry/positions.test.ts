@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import type { ToolRecord } from '../../lambda/registry/content';
+import type { ToolRecord } from '../../lambda/definitions/content';
 import { rearranged } from '../../lambda/registry/positions';
 import { inListingOrder } from '../../lambda/registry/serve';
 import { forAll } from '../support/properties';

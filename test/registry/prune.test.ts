@@ -1,7 +1,7 @@
 import { shortenedName } from '../../lambda/core/shown-name';
-import { createSecretStore } from '../../lambda/executors/secrets/secret-store';
 import { createRegistry } from '../../lambda/registry/dynamo/registry';
 import type { ToolkitRegistry } from '../../lambda/registry/registry';
+import { createSecretStore } from '../../lambda/secrets/secret-store';
 import { refusal, startAdmin } from '../admin/admin-app';
 import { startPlatform, type TestPlatform } from '../support/platform';
 import { uniqueId } from '../support/site';

@@ -1,6 +1,6 @@
 /** What only a deployment can get wrong: IAM, variables, streaming, and the way from a table's stream to a client. */
 import assert from 'node:assert/strict';
-import { api } from '../../lambda/admin/client';
+import { api } from '../../lambda/admin-client/client';
 import { type Connection, TRANSPORTS } from '../support/clients';
 import { eventually } from '../support/eventually';
 import { type Site, uniqueId } from '../support/site';

@@ -1,6 +1,6 @@
 /** The custom resource against a real admin API, driven by the events that CloudFormation sends. */
 import { SecretsManagerClient } from '@aws-sdk/client-secrets-manager';
-import { AdminClient } from '../../lambda/admin/client';
+import { AdminClient } from '../../lambda/admin-client/client';
 import { createLog } from '../../lambda/core/log';
 import { serveResource } from '../../lambda/handlers/publisher/resource';
 import { readSecretValue } from '../../lambda/handlers/publisher/secret-value';

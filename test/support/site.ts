@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { AdminClient, type AdminClientOptions, api } from '../../lambda/admin/client';
+import { AdminClient, type AdminClientOptions, api } from '../../lambda/admin-client/client';
 import { type Answer, startBackend } from './backend';
 import { type ConnectOptions, connect } from './clients';
 

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { GatewayError } from '../../lambda/core/errors';
 import { LIMITS } from '../../lambda/core/limits';
 import { isToolkitId } from '../../lambda/core/names';
-import { LIST_KINDS } from '../../lambda/core/toolkit';
+import { LIST_KINDS } from '../../lambda/definitions/toolkit';
 import { RPC_CODE } from '../../lambda/mcp/rpc';
 import { listPage, listVersion } from '../../lambda/protocol/lists';
 import { Announcer } from '../../lambda/sessions/announcer';

@@ -6,7 +6,7 @@ import '../support/offline';
 import { execFileSync } from 'node:child_process';
 import { cpSync, mkdirSync, rmSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { AdminClient } from '../../lambda/admin/client';
+import { AdminClient } from '../../lambda/admin-client/client';
 import { createLog } from '../../lambda/core/log';
 import type { LocalGateway } from '../../local/server';
 import { tempFolder } from '../support/processes';

@@ -1,5 +1,5 @@
 /** What each release stored opens whole, and can be worked on. Each test has a fresh copy of the data folder. */
-import { AdminClient } from '../../lambda/admin/client';
+import { AdminClient } from '../../lambda/admin-client/client';
 import { serveResource } from '../../lambda/handlers/publisher/resource';
 import { TRANSPORTS } from '../support/clients';
 import { eventually } from '../support/eventually';

@@ -1,5 +1,5 @@
 /** Gives a release one of everything that it can store, through its admin API. */
-import type { AdminClient } from '../../lambda/admin/client';
+import type { AdminClient } from '../../lambda/admin-client/client';
 import { parseJson } from '../../lambda/core/json';
 import { httpTool } from '../support/site';
 import { ORIGINS } from './backends';

@@ -1,5 +1,5 @@
 /** Sends a publisher, of any release, the event that CloudFormation would. */
-import type { AdminClient } from '../../lambda/admin/client';
+import type { AdminClient } from '../../lambda/admin-client/client';
 import { createLog } from '../../lambda/core/log';
 import type { serveResource } from '../../lambda/handlers/publisher/resource';
 import { startBackend } from '../support/backend';

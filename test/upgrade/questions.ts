@@ -1,5 +1,5 @@
 /** What a release is asked about the data that `populate` gave it. */
-import type { AdminClient } from '../../lambda/admin/client';
+import type { AdminClient } from '../../lambda/admin-client/client';
 import type { Question } from './exchanges';
 import { BIG } from './populate';
 import type { Facts } from './release';

@@ -4,8 +4,8 @@ import { GatewayError } from '../../core/errors';
 import { formatBytes, LIMITS } from '../../core/limits';
 import type { Log } from '../../core/log';
 import { quote } from '../../core/names';
+import { FieldError } from '../../input/parse';
 import type { Route } from '../route';
-import { FieldError } from '../validation';
 
 export function sendError(reply: FastifyReply, thrown: unknown, log: Log, requestId: string): FastifyReply {
   const error = toRefusal(thrown, requestId);

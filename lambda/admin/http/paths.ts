@@ -2,7 +2,7 @@
 import { GatewayError } from '../../core/errors';
 import { isJsonObject } from '../../core/json';
 import { isToolkitId, quote, TOOLKIT_ID_RULE } from '../../core/names';
-import { fieldFault } from '../validation';
+import { fieldFault } from '../../input/parse';
 
 const PLAIN_SEGMENT = /^(?!\.\.?$)[\w.-]+$/;
 const NAMES_TOOLKIT = /^\/api\/(toolkits|policies|revisions)\/\{id\}/;

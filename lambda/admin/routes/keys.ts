@@ -7,10 +7,10 @@ import { timeKey } from '../../audit/record-id';
 import { GatewayError } from '../../core/errors';
 import { stringifyJson } from '../../core/json';
 import type { Parts } from '../../transport/parts';
-import { showIssued, showKey, showKeys } from '../documents/key';
 import { checkVersion, etag } from '../http/if-match';
 import { type AdminContext, type Route, route } from '../route';
 import { issuedKeyView, keyChanges, keyPage, keysQuery, keyView, newKey, rotation } from '../schemas/keys';
+import { showIssued, showKey, showKeys } from '../views/key';
 
 export const keyRoutes: Route[] = [
   route({

@@ -5,15 +5,15 @@ import { digest } from '../../core/digest';
 import { hasCode } from '../../core/errors';
 import { isJsonObject } from '../../core/json';
 import { quote } from '../../core/names';
-import type { Policy } from '../../core/toolkit';
+import { policySchema } from '../../definitions/schemas/policy';
+import type { Policy } from '../../definitions/toolkit';
+import { flag } from '../../input/fields';
 import type { Slot } from '../../registry/registry';
+import { isSame } from '../../releases/drafts/draft';
+import { LOST_RACE, writeSlot } from '../../releases/slots';
 import { checkVersion, etag } from '../http/if-match';
 import { toolkitIn } from '../lookup';
-import { isSame } from '../publishing/draft';
-import { LOST_RACE, writeSlot } from '../publishing/slots';
 import { type Route, route } from '../route';
-import { flag } from '../schemas/fields';
-import { policySchema } from '../schemas/policy';
 
 export const policyRoutes: Route[] = [
   route({

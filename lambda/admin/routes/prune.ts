@@ -1,11 +1,11 @@
 /** Pruning is the platform team's: its path is outside `/api/toolkits/{id}/`, which a team's rights cover. */
 import { z } from 'zod';
 import { refuseInvalid } from '../../core/errors';
+import { fields, flag } from '../../input/fields';
+import { fieldFault } from '../../input/parse';
 import { findToolkit } from '../lookup';
 import { type Route, route } from '../route';
 import { prunedAnswer } from '../schemas/answers';
-import { fields, flag } from '../schemas/fields';
-import { fieldFault } from '../validation';
 
 export const pruneRoute: Route = route({
   method: 'POST',

@@ -2,18 +2,18 @@
 import { z } from 'zod';
 import { GatewayError } from '../../core/errors';
 import { quote } from '../../core/names';
-import { exportManifest } from '../documents/toolkit';
+import { exportManifest } from '../../definitions/documents/toolkit';
+import { managedToolsSchema, manifestSchema } from '../../definitions/schemas/manifest';
+import { fields, flag } from '../../input/fields';
+import { MANIFEST_DEPTH } from '../../input/nesting';
+import { compare, draftOf } from '../../releases/drafts/draft';
+import { managedDraft, manifestEdit, toolPaths } from '../../releases/drafts/manifests';
+import { makePlan } from '../../releases/plans/plan';
+import { Publication } from '../../releases/publication';
 import { etag } from '../http/if-match';
 import { findRevision, findToolkit, refuseDeleted, toolkitIn } from '../lookup';
-import { MANIFEST_DEPTH } from '../nesting';
-import { compare, draftOf } from '../publishing/draft';
-import { Publication } from '../publishing/publication';
-import { managedDraft, manifestEdit, toolPaths } from '../releases/manifests';
-import { makePlan } from '../releases/plan';
 import { type Route, route } from '../route';
 import { planAnswer } from '../schemas/answers';
-import { fields, flag } from '../schemas/fields';
-import { managedToolsSchema, manifestSchema } from '../schemas/manifest';
 
 const planQuery = z.strictObject({
   dry_run: flag.optional(),

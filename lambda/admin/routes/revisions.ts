@@ -1,14 +1,14 @@
 import { z } from 'zod';
 import { quote } from '../../core/names';
+import { exportManifest } from '../../definitions/documents/toolkit';
+import { flag, jsonObject, wholeNumber } from '../../input/fields';
+import { parseInput } from '../../input/parse';
 import type { Revision } from '../../registry/registry';
-import { exportManifest } from '../documents/toolkit';
+import { compare, draftOf } from '../../releases/drafts/draft';
+import { describeChange } from '../../releases/plans/plan';
 import { findRevision, findToolkit } from '../lookup';
-import { compare, draftOf } from '../publishing/draft';
-import { describeChange } from '../releases/plan';
 import { type Route, route } from '../route';
 import { comparisonAnswer, pageOf, revisionAnswer } from '../schemas/answers';
-import { flag, jsonObject, wholeNumber } from '../schemas/fields';
-import { parseInput } from '../validation';
 
 export const revisionRoutes: Route[] = [
   route({

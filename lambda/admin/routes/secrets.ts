@@ -2,13 +2,13 @@
 import { z } from 'zod';
 import { GatewayError } from '../../core/errors';
 import { quote } from '../../core/names';
-import { isSecretName, LITERAL_PREFIX, SECRET_NAME_RULE } from '../../executors/secrets/references';
-import { createSecretStore } from '../../executors/secrets/secret-store';
 import type { Slot, StoredToolkit } from '../../registry/registry';
+import { secretUsers } from '../../releases/credentials';
+import { allSections } from '../../releases/drafts/draft';
+import { LOST_RACE, stampOf, writeSlot } from '../../releases/slots';
+import { isSecretName, LITERAL_PREFIX, SECRET_NAME_RULE } from '../../secrets/references';
+import { createSecretStore } from '../../secrets/secret-store';
 import { refuseDeleted, toolkitIn } from '../lookup';
-import { secretUsers } from '../publishing/credentials';
-import { allSections } from '../publishing/draft';
-import { LOST_RACE, stampOf, writeSlot } from '../publishing/slots';
 import { type AdminContext, type Route, route } from '../route';
 import { outcomeAnswer } from '../schemas/answers';
 

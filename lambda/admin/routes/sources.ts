@@ -1,17 +1,17 @@
 import { GatewayError } from '../../core/errors';
 import { quote } from '../../core/names';
-import type { Source } from '../../registry/content';
+import type { Source } from '../../definitions/content';
+import { toSource } from '../../definitions/documents/toolkit';
+import { sourceSchema } from '../../definitions/schemas/source';
 import type { Slot } from '../../registry/registry';
-import { toSource } from '../documents/toolkit';
+import { isSame } from '../../releases/drafts/draft';
+import { importDraft, refuseUnrelated, removalDraft } from '../../releases/drafts/imports';
+import { resolveSource } from '../../releases/drafts/resolve-source';
+import { withEditsOf, withFixedArgumentsOf } from '../../releases/drafts/source-edits';
+import type { Plan } from '../../releases/plans/plan';
+import { type PlanOptions, Publication } from '../../releases/publication';
 import { findSource, toolkitIn } from '../lookup';
-import { isSame } from '../publishing/draft';
-import { type PlanOptions, Publication } from '../publishing/publication';
-import { importDraft, refuseUnrelated, removalDraft } from '../releases/imports';
-import type { Plan } from '../releases/plan';
 import { type AdminRequest, type Route, route } from '../route';
-import { sourceSchema } from '../schemas/source';
-import { withEditsOf, withFixedArgumentsOf } from '../sources/edits';
-import { resolveSource } from '../sources/resolve';
 import { planned } from './releases';
 
 export const sourceRoutes: Route[] = [

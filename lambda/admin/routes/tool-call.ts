@@ -1,14 +1,14 @@
+import { callTool } from '../../calls/steps/find';
 import type { Caller } from '../../core/caller';
 import { GatewayError } from '../../core/errors';
 import { nextHop } from '../../core/hops';
 import { quote } from '../../core/names';
+import { fields, jsonObject } from '../../input/fields';
 import type { ClientLink } from '../../mcp/client';
 import { LATEST_HANDSHAKE_REVISION } from '../../mcp/revisions';
 import { RPC_CODE, RpcError } from '../../mcp/rpc';
-import { callTool } from '../../protocol/call-tool';
 import { findTool, findToolkit } from '../lookup';
 import { route } from '../route';
-import { fields, jsonObject } from '../schemas/fields';
 
 /** An operator hears only the result, and can't be asked for input. */
 const OPERATOR_CLIENT: ClientLink = {

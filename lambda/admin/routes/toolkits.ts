@@ -2,24 +2,24 @@ import { z } from 'zod';
 import { GatewayError } from '../../core/errors';
 import { stringifyJson } from '../../core/json';
 import { quote } from '../../core/names';
+import { toolView, unlessEmpty } from '../../definitions/documents/tool';
+import { settingsDocument, sourceView, toolkitSummary, toSettings } from '../../definitions/documents/toolkit';
+import { newToolkitSchema, settingsSchema, toolkitPatchSchema } from '../../definitions/schemas/manifest';
+import { flag, switchSchema } from '../../input/fields';
+import { MANIFEST_DEPTH } from '../../input/nesting';
+import { parseInput } from '../../input/parse';
+import { applyPatch } from '../../input/patch';
 import { RESTORE_DAYS, type StoredToolkit } from '../../registry/registry';
 import { inListingOrder } from '../../registry/serve';
-import { applyPatch } from '../documents/patch';
-import { toolView, unlessEmpty } from '../documents/tool';
-import { settingsDocument, sourceView, toolkitSummary, toSettings } from '../documents/toolkit';
+import { manifestEdit, toolPaths } from '../../releases/drafts/manifests';
+import { Publication } from '../../releases/publication';
+import { describeNarrowing, restoredPolicy } from '../../releases/restored-policy';
+import { LOST_RACE, writeSlot } from '../../releases/slots';
+import type { Note } from '../../sources/source';
 import { checkIfMatch, etag } from '../http/if-match';
 import { findToolkit, toolkitIn } from '../lookup';
-import { MANIFEST_DEPTH } from '../nesting';
-import { Publication } from '../publishing/publication';
-import { LOST_RACE, writeSlot } from '../publishing/slots';
-import { manifestEdit, toolPaths } from '../releases/manifests';
-import { describeNarrowing, restoredPolicy } from '../restored-policy';
 import { type Route, route } from '../route';
 import { outcomeAnswer, toolkitAnswer, toolkitSummaryAnswer } from '../schemas/answers';
-import { flag, switchSchema } from '../schemas/fields';
-import { newToolkitSchema, settingsSchema, toolkitPatchSchema } from '../schemas/manifest';
-import type { Note } from '../sources/source';
-import { parseInput } from '../validation';
 
 export const toolkitRoutes: Route[] = [
   route({

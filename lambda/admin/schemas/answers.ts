@@ -1,6 +1,6 @@
 /** The shapes of answers, for `/api/openapi.json`. */
 import { z } from 'zod';
-import { jsonObject, status } from './fields';
+import { jsonObject, status } from '../../input/fields';
 
 const notes = z.array(z.object({ name: z.string(), reason: z.string() }));
 const names = z.array(z.string());

@@ -3,7 +3,7 @@ import { RECORDED_METHODS } from '../../audit/audit';
 import { CALL_STATES, type CallRecord } from '../../audit/calls/record';
 import type { ChangeRecord } from '../../audit/changes';
 import { RECORD_ID } from '../../audit/record-id';
-import { flag, wholeNumber } from './fields';
+import { flag, wholeNumber } from '../../input/fields';
 import { instant } from './instant';
 
 export const historyQuery = z.strictObject({

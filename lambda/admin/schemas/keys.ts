@@ -4,8 +4,8 @@ import { ALL_TOOLKITS } from '../../access/principal';
 import { isJsonObject, stringifyJson } from '../../core/json';
 import { formatBytes } from '../../core/limits';
 import { isToolkitId, TOOLKIT_ID_RULE } from '../../core/names';
+import { wholeNumber } from '../../input/fields';
 import { pageOf } from './answers';
-import { wholeNumber } from './fields';
 import { instant } from './instant';
 
 // A key is read with nearly every request, so it has to stay small.

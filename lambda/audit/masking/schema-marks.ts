@@ -3,7 +3,7 @@
  * a mark in any branch that could apply counts.
  */
 import { isJsonObject, type Json, type JsonObject } from '../../core/json';
-import { resolveLocalRef } from '../../core/local-ref';
+import { resolveLocalRef } from '../../json-schema/local-ref';
 
 /** What the schemas say of one place in a value. */
 export interface Marks {

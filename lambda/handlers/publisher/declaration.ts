@@ -1,5 +1,5 @@
-import type { ToolConfig } from '../../core/tool-config';
-import type { EndpointType, Policy, ToolkitSettings } from '../../core/toolkit';
+import type { ToolConfig } from '../../definitions/tool-config';
+import type { EndpointType, Policy, ToolkitSettings } from '../../definitions/toolkit';
 
 /** A tool as the admin API takes it. */
 export interface ToolDocument {

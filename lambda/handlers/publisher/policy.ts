@@ -3,8 +3,8 @@
  * An earlier declaration can't stand in for the record: it may never have been applied, and doesn't say what it replaced.
  */
 import { isDeepStrictEqual } from 'node:util';
-import type { Policy, StackChanges } from '../../core/toolkit';
-import { SAMPLE_HANDLERS } from '../../executors/internal/sample-handlers';
+import { SAMPLE_HANDLERS } from '../../backends/internal/sample-handlers';
+import type { Policy, StackChanges } from '../../definitions/toolkit';
 import type { Declaration, ToolDocument } from './declaration';
 
 const DEFAULT_TARGETS = ['https://*'];

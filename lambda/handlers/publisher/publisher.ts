@@ -1,7 +1,7 @@
 /** Brings a toolkit in line with one stack's declaration, through the admin API alone. Every step may be repeated. */
 import { isDeepStrictEqual } from 'node:util';
-import { type AdminClient, AdminError, api, type RequestOptions } from '../../admin/client';
-import type { Policy } from '../../core/toolkit';
+import { type AdminClient, AdminError, api, type RequestOptions } from '../../admin-client/client';
+import type { Policy } from '../../definitions/toolkit';
 import type { Declaration, SecretCopy } from './declaration';
 import { declaredPolicies, NO_CHANGES, revertedPolicy, withdrawnPolicy } from './policy';
 import { earlierSettings, type PastRevision } from './settings';

@@ -1,7 +1,7 @@
 /** CloudFormation's side of the `Custom::McpToolkit` resource. It always gets an answer, or it would wait an hour. */
 import { setTimeout as delay } from 'node:timers/promises';
 import type { CloudFormationCustomResourceEvent as ResourceEvent } from 'aws-lambda';
-import { type AdminClient, AdminError } from '../../admin/client';
+import { type AdminClient, AdminError } from '../../admin-client/client';
 import { parseJson } from '../../core/json';
 import type { Log } from '../../core/log';
 import type { Declaration, SecretCopy } from './declaration';

@@ -2,9 +2,10 @@
  * A toolkit's revisions. Each is keyed by its number and hash and names its parent, so a writer that loses a race
  * leaves only an item that no chain reaches.
  */
+
+import type { SectionName } from '../../definitions/content';
 import type { Store } from '../../store/store';
 import type { Key } from '../../store/tables';
-import type { SectionName } from '../content';
 import type { RevisionSummary, Stamp } from '../registry';
 import type { Ref } from './blobs';
 

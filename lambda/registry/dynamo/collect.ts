@@ -1,6 +1,6 @@
 /** A deleted toolkit's tombstone, and the collection of its items when DynamoDB expires it. */
 import { randomId } from '../../core/digest';
-import { secretsPartition } from '../../executors/secrets/secret-store';
+import { secretsPartition } from '../../secrets/secret-store';
 import type { Platform } from '../../store/platform';
 import { type Key, toTtl } from '../../store/tables';
 import { blobPartitions } from './blobs';

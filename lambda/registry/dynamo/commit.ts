@@ -1,8 +1,8 @@
 /** A write: content-addressed items first, then one conditional write that moves the pointer to them. */
 import { randomId } from '../../core/digest';
+import type { Sections } from '../../definitions/content';
 import type { Store } from '../../store/store';
 import { FORMAT_VERSION, type Key } from '../../store/tables';
-import type { Sections } from '../content';
 import type { Change, RevisionChange } from '../registry';
 import { BlobBatch, type Blobs, refOf } from './blobs';
 import { type Link, linkItem, readChain } from './chain';

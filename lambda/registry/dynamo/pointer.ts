@@ -2,7 +2,7 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { randomId } from '../../core/digest';
 import { GatewayError } from '../../core/errors';
-import type { Policy, Status } from '../../core/toolkit';
+import type { Policy, Status } from '../../definitions/toolkit';
 import type { Store } from '../../store/store';
 import type { Key } from '../../store/tables';
 import type { Stamp } from '../registry';

@@ -1,8 +1,8 @@
 /** Reads toolkits and revisions from their pointers and links, loading only what is asked for. */
 import { LRUCache } from 'lru-cache';
 import { GatewayError, hasCode } from '../../core/errors';
+import type { SectionName, Sections, ToolRecord } from '../../definitions/content';
 import type { Store } from '../../store/store';
-import type { SectionName, Sections, ToolRecord } from '../content';
 import type { Revision, StoredToolkit } from '../registry';
 import { serveToolkit } from '../serve';
 import { type Blobs, type Ref, refOf } from './blobs';

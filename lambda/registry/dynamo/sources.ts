@@ -1,5 +1,5 @@
 /** The `sources` section as it is stored: a large document has items of its own, which revisions share. */
-import type { Source } from '../content';
+import type { Source } from '../../definitions/content';
 import { type BlobBatch, type Blobs, type Ref, refOf } from './blobs';
 
 interface StoredSource extends Source {

@@ -1,5 +1,5 @@
 /** Short ways to write to a registry directly, without the admin app. */
-import type { ToolRecord } from '../../../lambda/registry/content';
+import type { ToolRecord } from '../../../lambda/definitions/content';
 import type { Change, StoredToolkit, ToolkitRegistry } from '../../../lambda/registry/registry';
 
 export const STAMP = { by: 'ada', at: '2026-01-02T03:04:05.000Z' };

@@ -1,0 +1,195 @@
+/** A client of the admin API, for the command line, the stack and tests. It never repeats a request that may have run. */
+
+import { setTimeout as delay } from 'node:timers/promises';
+import { promisify } from 'node:util';
+import { gzip } from 'node:zlib';
+import { defaultProvider } from '@aws-sdk/credential-provider-node';
+import { Sha256 } from '@smithy/core/checksum';
+import { SignatureV4 } from '@smithy/signature-v4';
+import { GatewayError } from '../core/errors';
+import { isJsonObject, type Json, type JsonObject, parseJson, stringifyJson } from '../core/json';
+import { formatBytes, LIMITS } from '../core/limits';
+import { quote } from '../core/names';
+import { ANSWER_DEPTH } from '../input/nesting';
+import type { FieldPath } from '../input/parse';
+
+type Credentials = ConstructorParameters<typeof SignatureV4>[0]['credentials'];
+
+export interface AdminClientOptions {
+  /** The stack's `AdminUrl`, or a local gateway's origin. */
+  readonly url: string;
+  /** Default: the standard chain. On loopback that is consulted only once an unsigned request has been refused. */
+  readonly credentials?: Credentials;
+  /** The profile that the standard chain reads. */
+  readonly profile?: string;
+  /** Needed only if the URL doesn't name one. Default: `AWS_REGION`. */
+  readonly region?: string;
+}
+
+export interface RequestOptions {
+  readonly query?: Readonly<Record<string, string | number | boolean | undefined>>;
+  readonly headers?: Readonly<Record<string, string>>;
+}
+
+export interface AdminResponse {
+  readonly status: number;
+  readonly headers: Headers;
+  readonly text: string;
+  /** Undefined unless the response is JSON. */
+  readonly body: Json | undefined;
+}
+
+/** A refusal. `code` is the gateway's own, and is undefined if something in front of it, such as IAM, answered. */
+export class AdminError extends Error {
+  readonly status: number;
+  readonly code?: string;
+  /** The field of the request's body that is at fault. */
+  readonly path?: FieldPath;
+
+  constructor({ status, body, text }: AdminResponse) {
+    const { error, message }: JsonObject = isJsonObject(body) ? body : {};
+    const own = isJsonObject(error) && typeof error.code === 'string' ? error : undefined;
+    super(own ? String(own.message) : `HTTP ${status}: ${quote(typeof message === 'string' ? message : text)}`);
+    this.status = status;
+    this.code = own?.code as string | undefined;
+    this.path = own?.path as AdminError['path'];
+  }
+}
+
+const GZIP_ABOVE_BYTES = 1024 * 1024;
+/** API Gateway gives up after 30 s; a laptop that imports a large document has no such limit. */
+const TIMEOUT_MS = 120_000;
+const MAX_ATTEMPTS = 20;
+
+export class AdminClient {
+  readonly url: string;
+  private readonly signer: SignatureV4;
+  private signs: boolean;
+
+  constructor({ url, credentials, profile, region }: AdminClientOptions) {
+    const { origin, pathname, hostname } = new URL(url);
+    this.url = origin + pathname.replace(/(\/api)?\/*$/, '');
+    this.signs = credentials !== undefined || !isLoopback(url);
+    this.signer = new SignatureV4({
+      service: 'execute-api',
+      region: /\.execute-api\.([^.]+)\./.exec(hostname)?.[1] ?? region ?? process.env.AWS_REGION ?? 'us-east-1',
+      credentials: credentials ?? defaultProvider({ profile }),
+      sha256: Sha256,
+    });
+  }
+
+  get<T = Json>(path: string, options?: RequestOptions): Promise<T> {
+    return this.expect('GET', path, undefined, options);
+  }
+
+  post<T = Json>(path: string, body: unknown = {}, options?: RequestOptions): Promise<T> {
+    return this.expect('POST', path, body, options);
+  }
+
+  put<T = Json>(path: string, body: unknown, options?: RequestOptions): Promise<T> {
+    return this.expect('PUT', path, body, options);
+  }
+
+  patch<T = Json>(path: string, body: unknown, options?: RequestOptions): Promise<T> {
+    return this.expect('PATCH', path, body, options);
+  }
+
+  delete<T = undefined>(path: string, options?: RequestOptions): Promise<T> {
+    return this.expect('DELETE', path, undefined, options);
+  }
+
+  /**
+   * Reads `path`, and has `write` act on it with the headers that refuse the write if it has changed since. Then it
+   * starts again, so that no one's change is lost. `current` is undefined if there is nothing there.
+   */
+  async withCurrent<T, Result>(
+    path: string,
+    write: (current: T | undefined, unchanged: RequestOptions) => Promise<Result>,
+    options?: RequestOptions,
+  ): Promise<Result> {
+    for (let attempt = 1; ; attempt++) {
+      const response = await this.request('GET', path, undefined, options);
+      const absent = response.status === 404 && new AdminError(response).code === 'not_found';
+      const current = absent ? undefined : answerIn<T>(response);
+      const tag = absent ? '"0"' : response.headers.get('etag');
+      try {
+        return await write(current, { headers: tag ? { 'if-match': tag } : {} });
+      } catch (error) {
+        if (!(error instanceof AdminError) || error.status !== 412 || attempt === MAX_ATTEMPTS) throw error;
+      }
+      await delay(Math.random() * 25 * attempt);
+    }
+  }
+
+  /** Resolves whatever the status. A `Buffer` body is sent as it is; any other as JSON. */
+  async request(method: string, path: string, body?: unknown, options: RequestOptions = {}): Promise<AdminResponse> {
+    const url = new URL(this.url + path);
+    for (const [name, value] of Object.entries(options.query ?? {})) {
+      if (value !== undefined) url.searchParams.set(name, String(value));
+    }
+    // SigV4 reads a '+' as itself, not as a space.
+    url.search = url.search.replaceAll('+', '%20');
+
+    const encoded = await encode(body);
+    let headers = { ...encoded.headers, ...options.headers };
+    const signed = this.signs;
+    if (signed) {
+      const { protocol, hostname, host, pathname, searchParams } = url;
+      const query = Object.fromEntries([...searchParams.keys()].map((name) => [name, searchParams.getAll(name)]));
+      const request = { method, protocol, hostname, path: pathname, query, body: encoded.bytes };
+      ({ headers } = await this.signer.sign({ ...request, headers: { ...headers, host } }));
+    }
+
+    const signal = AbortSignal.timeout(TIMEOUT_MS);
+    const response = await read(await fetch(url, { method, headers, body: encoded.bytes, redirect: 'manual', signal }));
+    if (signed || response.status !== 403 || new AdminError(response).code !== undefined) return response;
+    this.signs = true;
+    return this.request(method, path, body, options);
+  }
+
+  private async expect<T>(method: string, path: string, body: unknown, options?: RequestOptions): Promise<T> {
+    return answerIn(await this.request(method, path, body, options));
+  }
+}
+
+function answerIn<T>(response: AdminResponse): T {
+  const isAnswer = response.status === 204 || (response.status < 300 && response.body !== undefined);
+  if (!isAnswer) throw new AdminError(response);
+  return response.body as T;
+}
+
+export function isLoopback(url: string): boolean {
+  return URL.canParse(url) && ['localhost', '127.0.0.1', '[::1]'].includes(new URL(url).hostname);
+}
+
+/** A path whose values each stay one segment: api`/toolkits/${id}`. */
+export function api(parts: TemplateStringsArray, ...values: (string | number)[]): string {
+  const segments = values.map(String).map((value) => {
+    if (/^\.{0,2}$/.test(value)) throw new Error(`${quote(value)} is not a name`);
+    return encodeURIComponent(value);
+  });
+  return `/api${String.raw(parts, ...segments)}`;
+}
+
+async function encode(body: unknown): Promise<{ bytes?: Buffer; headers: Record<string, string> }> {
+  if (body === undefined) return { headers: {} };
+  const headers = { 'content-type': 'application/json' };
+  if (Buffer.isBuffer(body)) return { bytes: body, headers };
+  const bytes = Buffer.from(stringifyJson(body));
+  if (bytes.length <= GZIP_ABOVE_BYTES) return { bytes, headers };
+  const packed = await promisify(gzip)(bytes);
+  // Past 6 MB the refusal would be AWS's, which names no limit.
+  if (packed.length > LIMITS.requestBytes) {
+    const fault = `Even gzipped, the request body is over the limit of ${formatBytes(LIMITS.requestBytes)}`;
+    throw new GatewayError('too_large', `${fault}. Send fewer tools at a time.`);
+  }
+  // An HTTP API passes a body on as text unless its type says otherwise.
+  return { bytes: packed, headers: { 'content-type': 'application/octet-stream', 'content-encoding': 'gzip' } };
+}
+
+async function read(response: Response): Promise<AdminResponse> {
+  const { status, headers } = response;
+  const text = await response.text();
+  const isJson = text !== '' && headers.get('content-type')?.includes('json');
+  return { status, headers, text, body: isJson ? parseJson(text, 'The answer', ANSWER_DEPTH) : undefined };
+}

@@ -1,0 +1,25 @@
+import { GatewayError } from '../../core/errors';
+import type { ToolConfig } from '../../definitions/tool-config';
+import { parseUrl } from '../../outbound/urls';
+
+export interface GrpcEndpoint {
+  /** The server, under the HTTP scheme that carries it. */
+  readonly origin: URL;
+  readonly service?: string;
+  readonly method?: string;
+}
+
+const ENDPOINT = /^grpc(s?):\/\/([^/\\?#\s]+)(?:\/([\w.]+)(?:\/(\w+))?)?\/?$/;
+
+/** A tool's URL names a method; a source's may stop at the server or at a service. */
+export function parseGrpcUrl(text: string, config: ToolConfig, field = 'endpoint_url'): GrpcEndpoint {
+  const [matched, s, authority, service, method] = ENDPOINT.exec(text) ?? [];
+  if (!matched || (field === 'endpoint_url' && !method)) {
+    const form = field === 'endpoint_url' ? 'grpc[s]://host:port/package.Service/Method' : 'grpc[s]://host:port';
+    throw new GatewayError('invalid_request', `${field} must have the form ${form}`);
+  }
+  if (typeof config.auth === 'string' && config.auth.startsWith('sigv4:')) {
+    throw new GatewayError('invalid_request', "config.auth: gRPC calls can't be signed with SigV4");
+  }
+  return { origin: parseUrl(`http${s}://${authority}`, field), service, method };
+}

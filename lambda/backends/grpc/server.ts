@@ -1,0 +1,54 @@
+/** A gRPC server as one toolkit may reach it: through its channel's policy, credentials and network. */
+import { status } from '@grpc/grpc-js';
+import type { TraceContext } from '../../core/caller';
+import { DEFAULT_TIMEOUT_MS, type ToolConfig } from '../../definitions/tool-config';
+import { BackendError, tooLarge } from '../../outbound/backend-error';
+import type { Channel } from '../../outbound/channel';
+import { dialerFor } from '../../outbound/dialer';
+import { sendUnary, type UnaryAnswer } from '../../outbound/grpc-unary';
+import { excerpt } from '../../secrets/excerpt';
+import type { Platform } from '../../store/platform';
+
+export interface GrpcAccess {
+  readonly channel: Channel;
+  readonly config: ToolConfig;
+  readonly trace?: TraceContext;
+  readonly signal: AbortSignal;
+}
+
+export class GrpcServer {
+  constructor(
+    private readonly platform: Platform,
+    private readonly origin: URL,
+    private readonly access: GrpcAccess,
+  ) {}
+
+  async send(path: string, bytes: Uint8Array): Promise<UnaryAnswer> {
+    const { channel, config, trace, signal } = this.access;
+    const reach = channel.permit(this.origin);
+    const request = {
+      origin: this.origin,
+      path,
+      headers: await channel.headers(trace),
+      message: Buffer.from(bytes),
+      timeoutMs: config.timeout_ms ?? DEFAULT_TIMEOUT_MS,
+      signal,
+    };
+    const answer =
+      typeof reach === 'string'
+        ? await sendUnary(dialerFor(reach), request)
+        : await (await import('../../outbound/relay/client')).relayUnary(this.platform, reach, request);
+    if (answer.code === status.UNAUTHENTICATED) channel.forgetToken();
+    return answer;
+  }
+
+  /** The answer's message. Any status but OK is a `BackendError`. */
+  unwrap({ code, details, message }: UnaryAnswer): Buffer {
+    if (code === status.OK) return message;
+    const exhausted = code === status.RESOURCE_EXHAUSTED;
+    if (exhausted && /^Received message (larger than max|that decompresses)/.test(details)) throw tooLarge();
+    const cause = excerpt(details, this.access.channel.redactor);
+    const text = `The backend answered with the gRPC status ${status[code] ?? code}${cause ? `: ${cause}` : '.'}`;
+    throw new BackendError(text, exhausted || code === status.UNAVAILABLE ? 'sent' : undefined);
+  }
+}

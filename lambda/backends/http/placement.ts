@@ -1,0 +1,59 @@
+/** Decides where in the request each argument goes. */
+import type { Json, JsonObject } from '../../core/json';
+import type { Parameter, ToolConfig } from '../../definitions/tool-config';
+import type { Tool } from '../../definitions/toolkit';
+import { inPairs, type Pair } from './styles';
+
+export interface Placed {
+  readonly argument: string;
+  /** Its name in the request. */
+  readonly name: string;
+  readonly value: Json;
+  readonly parameter: Parameter;
+  readonly fixed: boolean;
+}
+
+/** `{argument}`, but not the braces of `${secret:NAME}`. */
+export const PLACEHOLDER = /(?<!\$)\{([^{}]+)\}/g;
+
+const METHODS_WITH_BODY = new Set(['POST', 'PUT', 'PATCH']);
+
+export function placeholdersIn(url: string): string[] {
+  return Array.from(url.matchAll(PLACEHOLDER), (match) => match[1] as string);
+}
+
+export function hasBody({ method = 'POST', body, parameters = {} }: ToolConfig): boolean {
+  return METHODS_WITH_BODY.has(method) || !!body || Object.values(parameters).some((each) => each.in === 'body');
+}
+
+export function placeArguments(tool: Tool, config: ToolConfig, args: JsonObject): Placed[] {
+  const { parameters = {}, body } = config;
+  const inUrl = placeholdersIn(tool.endpoint_url ?? '');
+  const rest = hasBody(config) && body?.argument === undefined ? 'body' : 'query';
+  const placeOf = (argument: string): Parameter => {
+    if (Object.hasOwn(parameters, argument)) return parameters[argument] as Parameter;
+    return { in: inUrl.includes(argument) ? 'path' : argument === body?.argument ? 'body' : rest };
+  };
+  return Object.entries(args).flatMap(([argument, value]) => {
+    if (value === undefined) return [];
+    const parameter = placeOf(argument);
+    const fixed = Object.hasOwn(tool.fixed_arguments ?? {}, argument);
+    return { argument, name: parameter.name ?? argument, value, parameter, fixed };
+  });
+}
+
+/**
+ * A caller may send arguments that the schema doesn't name, and an exploded object names its own pairs. Neither may
+ * repeat a name that the definition fixes, since backends differ in which of two they take.
+ */
+export function pairsOf(placed: readonly Placed[], reserved: Iterable<string> = []): Pair[] {
+  const written = (fixed: boolean): Pair[] =>
+    placed
+      .filter((each) => each.fixed === fixed && each.value !== null)
+      .flatMap(({ name, value, parameter }) => inPairs(name, value, parameter));
+  const fixedPairs = written(true);
+  const taken = [...reserved, ...fixedPairs.map(([name]) => name)].map((name) => `${name.toLowerCase()}[`);
+  // Many frameworks read `tenant[]` and `Tenant` as `tenant`.
+  const isFree = ([name]: Pair): boolean => !taken.some((start) => `${name.toLowerCase()}[`.startsWith(start));
+  return [...written(false).filter(isFree), ...fixedPairs];
+}

@@ -1,0 +1,24 @@
+import { GatewayError } from '../../core/errors';
+import type { Policy } from '../../definitions/toolkit';
+import { permitNamed, type Rules } from '../../outbound/permit';
+
+const FUNCTION = /^(?:(?:arn:aws[a-z-]*:lambda:([a-z\d-]+):)?(\d{12}):function:)?([\w-]{1,64})(:[\w$.-]{1,128})?$/;
+
+/**
+ * Refuses a function that the policy doesn't allow. An entry without an alias covers all of them, and a function in the
+ * gateway's own account and region may be named either way.
+ * @returns The region, if `target` names one.
+ */
+export function permitFunction(rules: Rules, policy: Policy, target = ''): string | undefined {
+  const [matched, region, account, name = '', qualifier = ''] = FUNCTION.exec(target) ?? [];
+  if (!matched) throw new GatewayError('invalid_request', "endpoint_url must be a Lambda function's name or ARN");
+
+  const [, partition, , , homeAccount] = rules.outboundRoleArn?.split(':') ?? [];
+  const homeRegion = process.env.AWS_REGION;
+  const names = [target.slice(0, target.length - qualifier.length)];
+  if (homeAccount && (account ?? homeAccount) === homeAccount && (region ?? homeRegion) === homeRegion) {
+    names.push(name, `arn:${partition}:lambda:${homeRegion}:${homeAccount}:function:${name}`);
+  }
+  permitNamed(rules, policy, 'lambda', ...names.map((each) => each + qualifier), ...names);
+  return region;
+}

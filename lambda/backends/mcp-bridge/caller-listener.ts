@@ -1,0 +1,91 @@
+/** Passes on to the caller what an upstream says during its request, and nothing that the caller didn't ask for. */
+import { randomId } from '../../core/digest';
+import { isJsonObject, type Json, type JsonObject, stringifyJson } from '../../core/json';
+import { LIMITS } from '../../core/limits';
+import { quote } from '../../core/names';
+import { type ClientLink, LOG_LEVELS } from '../../mcp/client';
+import { TRAITS } from '../../mcp/revisions';
+import { RPC_CODE, RpcError } from '../../mcp/rpc';
+import { BackendError } from '../../outbound/backend-error';
+import type { Listener } from './link';
+import { endToEndMeta, withMeta } from './params';
+
+/** Past this many, or past the result limit in all, notifications are dropped: each may cost a mailbox write. */
+const MAX_NOTIFICATIONS = 10_000;
+
+const CAPABILITY_FOR = new Map([
+  ['sampling/createMessage', 'sampling'],
+  ['elicitation/create', 'elicitation'],
+  ['roots/list', 'roots'],
+]);
+
+export interface Interests {
+  readonly progressToken?: Json;
+  /** Subscribed resources. */
+  readonly uris?: readonly string[];
+}
+
+export class CallerListener implements Listener {
+  private readonly stateless: boolean;
+  private sent = 0;
+  private sentBytes = 0;
+
+  constructor(
+    private readonly client: ClientLink,
+    private readonly interests: Interests,
+  ) {
+    this.stateless = TRAITS[client.revision].stateless;
+  }
+
+  notified(method: string, params: JsonObject): void {
+    if (method === 'notifications/subscriptions/acknowledged') requireSubscriptions(params);
+    if (!this.wants(method, params)) return;
+    this.sentBytes += stringifyJson(params).length;
+    if (++this.sent > MAX_NOTIFICATIONS || this.sentBytes > LIMITS.resultBytes) return;
+    this.client.notify(method, withMeta(params, endToEndMeta(params)));
+  }
+
+  async asked(method: string, params: JsonObject | undefined, signal: AbortSignal): Promise<JsonObject> {
+    const capability = CAPABILITY_FOR.get(method);
+    if (this.stateless || !capability || !isJsonObject(this.client.capabilities[capability])) {
+      throw new RpcError(RPC_CODE.methodNotFound, `The client doesn't support ${quote(method)}`);
+    }
+    // 2025-11-25 requires this id, which 2026-07-28 dropped.
+    const lacksId = capability === 'elicitation' && params?.mode === 'url' && params.elicitationId === undefined;
+    return this.client.request(method, lacksId ? { ...params, elicitationId: randomId() } : params, signal);
+  }
+
+  /** Changes to lists are not among these: clients hear of them when the source is refreshed. */
+  private wants(method: string, params: JsonObject): boolean {
+    const { progressToken, uris } = this.interests;
+    switch (method) {
+      case 'notifications/progress':
+        return progressToken != null && stringifyJson(params.progressToken ?? null) === stringifyJson(progressToken);
+      case 'notifications/message':
+        return this.wantsLog(params.level);
+      case 'notifications/elicitation/complete':
+        return !this.stateless && isJsonObject(this.client.capabilities.elicitation);
+      case 'notifications/resources/updated':
+        return typeof params.uri === 'string' && !!uris?.some((uri) => isWithin(params.uri as string, uri));
+      default:
+        return false;
+    }
+  }
+
+  private wantsLog(level: Json | undefined): boolean {
+    const { logLevel } = this.client;
+    // A stateless client gets logs only on a request that names a level, and never on a subscription.
+    if (this.stateless && (logLevel === undefined || this.interests.uris)) return false;
+    return LOG_LEVELS.indexOf(level) >= LOG_LEVELS.indexOf(logLevel ?? 'debug');
+  }
+}
+
+function requireSubscriptions({ notifications }: JsonObject): void {
+  const uris = isJsonObject(notifications) ? notifications.resourceSubscriptions : undefined;
+  if (!Array.isArray(uris) || uris.length === 0) throw new BackendError('The MCP server declined the subscription');
+}
+
+/** An update may name a part of the resource that was subscribed to. */
+function isWithin(uri: string, subscribed: string): boolean {
+  return uri.startsWith(subscribed) && (subscribed.endsWith('/') || /^([/?#]|$)/.test(uri.slice(subscribed.length)));
+}

@@ -1,0 +1,49 @@
+/** Plays a stateless client's part for an older caller: answers `input_required` by asking the caller, and retries. */
+import { isJsonObject, type Json, type JsonObject } from '../../core/json';
+import { RpcError } from '../../mcp/rpc';
+import { afterTheCall, BackendError } from '../../outbound/backend-error';
+import type { Link, Listener } from './link';
+
+const MAX_ROUNDS = 32;
+const MAX_QUESTIONS = 32;
+/** Between rounds that ask nothing, by which a server says "not yet". */
+const PAUSE_MS = 250;
+
+export function needsInput(result: JsonObject): boolean {
+  return result.resultType === 'input_required';
+}
+
+/** @param retry Sends the original request again, with these params added. */
+export async function completeRounds(
+  link: Link & { readonly listener: Listener },
+  first: JsonObject,
+  retry: (input: JsonObject) => Promise<JsonObject>,
+): Promise<JsonObject> {
+  let result = first;
+  for (let rounds = 0; needsInput(result); ) {
+    const questions = isJsonObject(result.inputRequests) ? Object.entries(result.inputRequests) : [];
+    if (questions.length === 0) await link.platform.clock.sleep(PAUSE_MS, link.signal);
+    else if (++rounds > MAX_ROUNDS || questions.length > MAX_QUESTIONS) {
+      throw new BackendError(`The MCP server asked for input more than ${MAX_ROUNDS} times`);
+    }
+    // One at a time, as a person may have to answer each.
+    const answers: [string, JsonObject][] = [];
+    for (const [key, question] of questions) answers.push([key, await ask(link.listener, question, link.signal)]);
+    const inputResponses = answers.length > 0 ? Object.fromEntries(answers) : undefined;
+    result = await retry({ inputResponses, requestState: result.requestState }).catch(afterTheCall);
+  }
+  return result;
+}
+
+async function ask(listener: Listener, question: Json | undefined, signal: AbortSignal): Promise<JsonObject> {
+  if (!isJsonObject(question) || typeof question.method !== 'string') {
+    throw new BackendError("The MCP server's request for input is malformed");
+  }
+  try {
+    return await listener.asked(question.method, isJsonObject(question.params) ? question.params : undefined, signal);
+  } catch (error) {
+    signal.throwIfAborted();
+    if (!(error instanceof RpcError)) throw error;
+    throw new BackendError(`The MCP server needs input that the client did not give: ${error.message}`);
+  }
+}

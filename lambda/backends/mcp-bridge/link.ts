@@ -1,0 +1,68 @@
+/** What the bridge's parts share: the way to one upstream, and what a connection to it can do. */
+import type { TraceContext } from '../../core/caller';
+import type { JsonObject } from '../../core/json';
+import type { ClientProfile } from '../../mcp/client';
+import type { Revision } from '../../mcp/revisions';
+import type { Channel } from '../../outbound/channel';
+import type { Platform } from '../../store/platform';
+
+/** Hears what the upstream sends besides responses. */
+export interface Listener {
+  /** What it throws ends the stream that carried the notification. */
+  notified(method: string, params: JsonObject): void;
+  /** Rejects with the `RpcError` to answer. */
+  asked(method: string, params: JsonObject | undefined, signal: AbortSignal): Promise<JsonObject>;
+}
+
+/** What `initialize` settled. */
+export interface Handshake {
+  readonly revision: Revision;
+  readonly logging: boolean;
+  readonly sessionId?: string;
+}
+
+/** Where one client session keeps its upstream session between calls. */
+export interface SessionSlot {
+  read(): Promise<Handshake | undefined>;
+  /** Resolves to what the slot then holds, which is another's if that came first. */
+  fill(handshake: Handshake): Promise<Handshake>;
+  clear(stale: Handshake): Promise<void>;
+}
+
+export type Dialect = 'stateless' | 'streamable' | 'http-sse';
+
+/** What earlier calls found out about an upstream. It holds nothing of any caller's. */
+export interface Findings {
+  dialect?: Dialect;
+  /** The handshake of a server that keeps no sessions, and so needs no other. */
+  sessionless?: Handshake;
+  refusesGet?: boolean;
+}
+
+/** One upstream, for one piece of work. */
+export interface Link {
+  readonly platform: Platform;
+  readonly url: string;
+  readonly channel: Channel;
+  readonly client: ClientProfile;
+  /** Without it, notifications are dropped and requests refused. */
+  readonly listener?: Listener;
+  readonly trace: TraceContext;
+  readonly signal: AbortSignal;
+  readonly findings: Findings;
+  /** Without it, an upstream session ends with the work. */
+  readonly slot?: SessionSlot;
+}
+
+export interface Connection {
+  /** The result of `initialize` or `server/discover`, unless what was remembered made it needless. */
+  open(): Promise<JsonObject | undefined>;
+  /** @param schema A tool's input schema, which may ask for arguments to be mirrored in headers. */
+  request(method: string, params: JsonObject, schema?: JsonObject): Promise<JsonObject>;
+  /** Subscribes to resources, and settles only when the subscription is lost or the link's signal aborts. */
+  subscribe(uris: readonly string[]): Promise<void>;
+  /** Drops a remembered session that the upstream no longer knows. */
+  forget?(): Promise<void>;
+  /** Cancels what is unanswered, and lets go of everything once the caller has its reply. */
+  close(): void;
+}

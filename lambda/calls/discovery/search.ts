@@ -1,0 +1,47 @@
+/** `search_tools`. An index is built at a toolkit's first search, and serves until its tools change. */
+import { LRUCache } from 'lru-cache';
+import { type JsonObject, stringifyJson } from '../../core/json';
+import type { Toolkit } from '../../definitions/toolkit';
+import { textResult, toolError } from '../../mcp/rpc';
+import { SEARCH_LIMITS } from './listing';
+import { ToolIndex } from './tool-index';
+
+const CACHED_BYTES = 24 * 1024 * 1024;
+
+const indexes = new LRUCache<string, ToolIndex>({
+  max: 50,
+  maxSize: CACHED_BYTES,
+  // The largest index is kept too, though then alone.
+  sizeCalculation: (index) => Math.min(index.bytes, CACHED_BYTES),
+});
+
+export async function searchTools(toolkit: Toolkit, args: JsonObject): Promise<JsonObject> {
+  const { query } = args;
+  const limit = args.limit ?? SEARCH_LIMITS.defaultResults;
+  if (typeof query !== 'string' || query.trim() === '') {
+    return toolError("Invalid arguments: 'query' must be text that says what the tool should do");
+  }
+  if (query.length > SEARCH_LIMITS.queryLength) {
+    return toolError(`Invalid arguments: 'query' is longer than the limit of ${SEARCH_LIMITS.queryLength} characters`);
+  }
+  if (typeof limit !== 'number' || !Number.isInteger(limit) || limit < 1 || limit > SEARCH_LIMITS.results) {
+    return toolError(`Invalid arguments: 'limit' must be a whole number from 1 to ${SEARCH_LIMITS.results}`);
+  }
+
+  const names = (await indexOf(toolkit)).search(query, limit);
+  const found = await Promise.all(names.map((name) => toolkit.tool(name)));
+  const structuredContent = { tools: found.flatMap((tool) => (tool ? [tool.listed] : [])) };
+  return { ...textResult(stringifyJson(structuredContent)), structuredContent };
+}
+
+async function indexOf(toolkit: Toolkit): Promise<ToolIndex> {
+  const key = `${toolkit.incarnation}/${toolkit.versions.tools}`;
+  const cached = indexes.get(key);
+  if (cached) return cached;
+
+  const tools = await toolkit.tools();
+  // A search that ran alongside may have built it meanwhile.
+  const index = indexes.get(key) ?? new ToolIndex(tools.map((tool) => tool.listed));
+  indexes.set(key, index);
+  return index;
+}

@@ -1,0 +1,32 @@
+import { BackendError } from '../../outbound/backend-error';
+
+const OUTCOME = 'The backend may still have acted on it.';
+
+/**
+ * Runs `work` with a signal that aborts when `parent` does or `timeoutMs` has passed. It rejects at that moment even
+ * if `work` ignores the signal.
+ */
+export function withDeadline<T>(
+  parent: AbortSignal,
+  timeoutMs: number,
+  work: (signal: AbortSignal) => Promise<T>,
+): Promise<T> {
+  return new Promise((resolve, reject) => {
+    if (parent.aborted) throw new BackendError('The call was cancelled before it began.');
+    const controller = new AbortController();
+    const release = (): void => {
+      clearTimeout(timer);
+      parent.removeEventListener('abort', cancel);
+    };
+    const stop = (message: string): void => {
+      const reason = new BackendError(`${message} ${OUTCOME}`);
+      release();
+      controller.abort(reason);
+      reject(reason);
+    };
+    const cancel = (): void => stop('The call was cancelled, or the gateway ran out of time.');
+    const timer = setTimeout(() => stop(`The call timed out after ${timeoutMs} ms.`), timeoutMs);
+    parent.addEventListener('abort', cancel);
+    work(controller.signal).finally(release).then(resolve, reject);
+  });
+}

@@ -1,0 +1,27 @@
+import { z } from 'zod';
+import { fields, listOf, toolkitId } from '../../input/fields';
+import { targetFault } from '../../outbound/targets';
+
+/** The policy is read with every call, so it stays small. */
+const MAX_TARGETS = 200;
+
+const target = z
+  .string()
+  .max(300)
+  .superRefine((entry, context) => {
+    const message = targetFault(entry);
+    if (message) context.addIssue({ code: 'custom', message });
+  });
+
+const rules = {
+  public: z.boolean().optional(),
+  allowed_targets: listOf(target, MAX_TARGETS).optional(),
+  anonymous_rate_limit: z.int().min(1).max(1e9).optional(),
+  audit: z.enum(['metadata', 'truncated', 'full']).optional(),
+};
+
+export const policySchema = fields({
+  id: toolkitId.optional(),
+  ...rules,
+  stack_changes: fields({ before: fields(rules), after: fields(rules) }).optional(),
+});

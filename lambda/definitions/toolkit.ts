@@ -1,0 +1,96 @@
+/** A toolkit as the gateway reads it. How it is stored and edited is the registry's business. */
+import type { JsonObject } from '../core/json';
+import type { ToolConfig } from './tool-config';
+
+export type Status = 'enabled' | 'disabled';
+export const ENDPOINT_TYPES = ['internal', 'http', 'lambda', 'grpc', 'mcp-bridge'] as const;
+export type EndpointType = (typeof ENDPOINT_TYPES)[number];
+
+/** The lists whose changes MCP announces. `resources` covers their templates. */
+export const LIST_KINDS = ['tools', 'prompts', 'resources'] as const;
+export type ListKind = (typeof LIST_KINDS)[number];
+
+/** What a toolkit's own team may not change. */
+export interface Policy {
+  readonly public?: boolean;
+  readonly allowed_targets?: readonly string[];
+  readonly anonymous_rate_limit?: number;
+  /** How much of a call's arguments and result its record keeps. */
+  readonly audit?: 'metadata' | 'truncated' | 'full';
+  readonly stack_changes?: StackChanges;
+}
+
+/** What a CDK stack has changed in a policy: the values and targets that it took out, and those that it put in. */
+export interface StackChanges {
+  readonly before: Omit<Policy, 'stack_changes'>;
+  readonly after: Omit<Policy, 'stack_changes'>;
+}
+
+export interface Tool {
+  readonly name: string;
+  /** Exactly what clients are shown: MCP's fields, known or not, with fixed arguments left out of the schema. */
+  readonly listed: JsonObject & { readonly name: string; readonly inputSchema: JsonObject };
+  readonly endpoint_type: EndpointType;
+  readonly endpoint_url?: string;
+  /** The tool's own; the toolkit's defaults are not merged in. */
+  readonly config?: ToolConfig;
+  readonly fixed_arguments?: JsonObject;
+}
+
+/** An MCP server that prompts and resources were imported from. */
+export interface Upstream {
+  readonly url: string;
+  readonly config?: ToolConfig;
+  /** What it declared when it was last read. */
+  readonly capabilities: JsonObject;
+}
+
+/** A prompt, a resource or a resource template. */
+export interface Offering {
+  readonly listed: JsonObject;
+  readonly upstream: Upstream;
+  /** A prompt's name there, if it is listed under another. */
+  readonly upstreamName?: string;
+}
+
+export interface ToolkitSettings {
+  readonly name: string;
+  readonly description?: string;
+  readonly instructions?: string;
+  readonly discovery: 'list' | 'search';
+  readonly config?: ToolConfig;
+  readonly upstreams: readonly Upstream[];
+}
+
+/**
+ * One toolkit at one moment: its methods always answer from that moment, however late they are called.
+ * What they return is shared and must not be changed; while cached, the same content is the same object.
+ */
+export interface Toolkit {
+  readonly id: string;
+  /** Random for each creation of the id. It owns the toolkit's items, secrets, sessions and grants. */
+  readonly incarnation: string;
+  readonly status: Status;
+  readonly revision: number;
+  readonly policy: Policy;
+  /** Short, opaque, and different whenever that list differs (for `tools`, also when `discovery` does). */
+  readonly versions: Readonly<Record<ListKind, string>>;
+  /** Changes after each write to its secrets, so that they can be cached by it. */
+  readonly secretsVersion: number;
+  settings(): Promise<ToolkitSettings>;
+  /** An enabled tool, without loading the others. */
+  tool(name: string): Promise<Tool | undefined>;
+  /** The name of the enabled tool that is shown as `shortened`, without loading the list. */
+  readonly unshortened?: (shortened: string) => Promise<string | undefined>;
+  /** The enabled tools, in listing order. */
+  tools(): Promise<readonly Tool[]>;
+  prompts(): Promise<readonly Offering[]>;
+  resources(): Promise<readonly Offering[]>;
+  resourceTemplates(): Promise<readonly Offering[]>;
+}
+
+/** The part of the registry that serving MCP needs. */
+export interface ToolkitReader {
+  /** The toolkit as it was at most `maxAgeMs` ago (default 0: now); undefined if it is unknown or deleted. */
+  get(id: string, maxAgeMs?: number): Promise<Toolkit | undefined>;
+}

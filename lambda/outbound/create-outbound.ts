@@ -1,0 +1,121 @@
+import type { Caller, TraceContext } from '../core/caller';
+import type { JsonObject } from '../core/json';
+import { PRODUCT } from '../core/product';
+import { type ClientCredentials, DEFAULT_TIMEOUT_MS, type ToolConfig } from '../definitions/tool-config';
+import type { Redactor } from '../secrets/redactor';
+import { createSecretStore, type SecretStore } from '../secrets/secret-store';
+import type { Platform } from '../store/platform';
+import { afterTheCall, BackendError } from './backend-error';
+import type { Channel, Outbound, OutboundRequest, OutboundResponse, Scope } from './channel';
+import { Credentials, withoutCaller } from './credentials';
+import { dialerFor, type WireRequest, type WireResponse } from './dialer';
+import { OAuthTokens } from './oauth-tokens';
+import { permitUrl, type Reach } from './permit';
+import { isRedirect, redirected } from './redirects';
+import { ACCEPTED_ENCODINGS, DecodedResponse } from './response';
+import { appendQuery, parseUrl, percentEncode } from './urls';
+
+interface Shared {
+  readonly platform: Platform;
+  readonly secrets: SecretStore;
+  readonly tokens: OAuthTokens;
+}
+
+const DEFAULT_HEADERS = { 'user-agent': PRODUCT.name, 'accept-encoding': ACCEPTED_ENCODINGS };
+const MAX_REDIRECTS = 5;
+
+export function createOutbound(platform: Platform): Outbound {
+  const shared = { platform, secrets: createSecretStore(platform), tokens: new OAuthTokens(platform.clock) };
+  return {
+    open: (scope, config, caller) => new GuardedChannel(shared, scope, caller ? config : withoutCaller(config), caller),
+  };
+}
+
+class GuardedChannel implements Channel {
+  readonly redactor: Redactor;
+  private readonly credentials: Credentials;
+
+  constructor(
+    private readonly shared: Shared,
+    private readonly scope: Scope,
+    private readonly config: ToolConfig,
+    caller?: Caller,
+  ) {
+    const tokenChannel = ({ token_url, network }: ClientCredentials): Channel => {
+      permitUrl(shared.platform.settings, scope.policy, parseUrl(token_url, 'config.auth.token_url'), { network });
+      return new GuardedChannel(shared, scope, { network }, caller);
+    };
+    this.credentials = new Credentials({ ...shared, tokenChannel }, scope, config, caller);
+    this.redactor = this.credentials.redactor;
+  }
+
+  permit(url: URL): Reach {
+    return permitUrl(this.shared.platform.settings, this.scope.policy, url, this.config);
+  }
+
+  async headers(trace: TraceContext = {}): Promise<Record<string, string>> {
+    const present = Object.entries(trace).filter(([, value]) => value !== undefined);
+    const configured = this.config.headers || this.config.auth ? await this.credentials.headers() : undefined;
+    return { ...Object.fromEntries(present), ...configured };
+  }
+
+  secretsIn(fixed: JsonObject): Promise<ReadonlyMap<string, string>> {
+    return this.credentials.secretsIn(fixed);
+  }
+
+  forgetToken(): void {
+    this.credentials.forgetToken();
+  }
+
+  async request(request: OutboundRequest): Promise<OutboundResponse> {
+    const { method, body, signal, template = request.url } = request;
+    const written = parseUrl(request.url);
+    const reach = this.permit(written);
+    this.credentials.noteLiterals({ url: template });
+    const [configured, resolved, query] = await Promise.all([
+      this.headers(request.trace),
+      request.url.includes('${') ? this.credentials.inUrl(request.url) : undefined,
+      this.config.query && this.credentials.query(),
+    ]);
+    const headers: Record<string, string> = { ...DEFAULT_HEADERS, ...request.headers, ...configured };
+    if (configured.cookie && request.headers?.cookie) headers.cookie += `; ${request.headers.cookie}`;
+    if (body !== undefined) headers['content-length'] = `${Buffer.byteLength(body)}`;
+
+    let wire: WireRequest = {
+      url: withQuery(resolved ? new URL(resolved) : written, query),
+      method,
+      headers,
+      body,
+      signal,
+    };
+    let response = await this.send(reach, wire);
+    for (let redirects = 0; isRedirect(response); redirects++) {
+      response.body.destroy();
+      if (redirects === MAX_REDIRECTS) throw new BackendError(`The backend redirected more than ${redirects} times.`);
+      const next = redirected(wire, response);
+      wire = { ...next, url: withQuery(next.url, query) };
+      response = await this.send(reach, wire).catch(afterTheCall);
+    }
+    if (response.status === 401) this.forgetToken();
+    return new DecodedResponse(response, wire);
+  }
+
+  private async send(reach: Reach, request: WireRequest): Promise<WireResponse> {
+    const { platform } = this.shared;
+    const { auth, timeout_ms = DEFAULT_TIMEOUT_MS } = this.config;
+    let wire = request;
+    if (typeof auth === 'string' && auth.startsWith('sigv4:')) {
+      const { signedHeaders } = await import('./sigv4');
+      wire = { ...request, headers: await signedHeaders(platform, auth, request, this.redactor) };
+    }
+    if (typeof reach === 'string') return dialerFor(reach).send(wire);
+    return (await import('./relay/client')).relayHttp(platform, reach, wire, timeout_ms);
+  }
+}
+
+function withQuery(url: URL, query: readonly [string, string][] | undefined): URL {
+  if (!query) return url;
+  const missing = query.filter(([name]) => !url.searchParams.has(name));
+  const pairs = missing.map((pair) => pair.map(percentEncode).join('='));
+  return new URL(appendQuery(url.href, pairs));
+}

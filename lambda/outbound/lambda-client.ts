@@ -1,0 +1,50 @@
+import { LambdaClient } from '@aws-sdk/client-lambda';
+import { GatewayError } from '../core/errors';
+import type { Settings } from '../core/settings';
+import { type AwsIdentity, homeRegion } from './aws-credentials';
+import { BackendError } from './backend-error';
+
+interface ServiceError extends NodeJS.ErrnoException {
+  readonly $metadata?: { readonly httpStatusCode?: number };
+}
+
+/** Stands in for credentials where the Invoke API is served on the developer's own machine, which checks none. */
+const UNCHECKED = { accessKeyId: 'local', secretAccessKey: 'local' };
+
+/** A connection that sat idle while the process was frozen may be dead, and an invocation is never sent twice. */
+const AGENT = { maxSockets: Infinity, timeout: 30_000 };
+
+/** @param identity Without it, the process's own role invokes. */
+export function createLambdaClient(settings: Settings, region = homeRegion(), identity?: AwsIdentity): LambdaClient {
+  const endpoint = settings.lambdaEndpoint;
+  return new LambdaClient({
+    region,
+    endpoint,
+    credentials: endpoint && !settings.outboundRoleArn ? UNCHECKED : identity,
+    // By default the SDK sends an invocation up to three times.
+    maxAttempts: 1,
+    requestHandler: {
+      connectionTimeout: 5_000,
+      httpAgent: AGENT,
+      httpsAgent: AGENT,
+    },
+  });
+}
+
+/**
+ * Why an invocation got no answer from its function. The roles and accounts in Lambda's own messages stay out.
+ * @param what Names the function: `The function 'orders'`.
+ */
+export function explainInvokeFailure(error: unknown, what: string): GatewayError {
+  if (error instanceof GatewayError) return error;
+  const { name, message, code, syscall, $metadata: { httpStatusCode: status = 0 } = {} } = error as ServiceError;
+  if (status === 403) return new BackendError(`${what} refused the gateway: access denied (${name}).`);
+  if (status === 404) return new BackendError(`${what} was not found: ${message.replace(/arn:\S+:function:/g, '')}`);
+  if (status === 413) return new BackendError(`${what} can't take arguments this large.`);
+  if (status === 429) return new BackendError(`${what} is throttled. Try again shortly.`, 'unsent');
+  if (status >= 400 && status < 500) return new BackendError(`${what} could not be invoked (${name}).`);
+  if (syscall === 'connect' || syscall === 'getaddrinfo') {
+    return new BackendError(`${what} could not be reached (${code}).`, 'unsent');
+  }
+  return new BackendError(`${what} gave no answer (${code ?? name}). It may have run.`, 'sent');
+}

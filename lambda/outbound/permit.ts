@@ -1,0 +1,63 @@
+/** What a toolkit's policy lets it reach. The same functions judge at publish and at each call. */
+import { isIP } from 'node:net';
+import { GatewayError } from '../core/errors';
+import { quote } from '../core/names';
+import type { NetworkSettings, Settings } from '../core/settings';
+import type { ToolConfig } from '../definitions/tool-config';
+import type { Policy } from '../definitions/toolkit';
+import { hostOf, isLoopbackAddress, isPublicAddress } from './addresses';
+import { hostnameOf, matchesNamed, matchesOrigin, type OriginPattern, parseOrigin, portOf } from './targets';
+
+export type Rules = Pick<Settings, 'defaultTargets' | 'networks' | 'outboundRoleArn'>;
+
+/** Where a connection may go: to public addresses, to whatever the host is, or through a network's relay. */
+export type Reach = 'public' | 'unchecked' | NetworkSettings;
+
+const PUBLIC_HTTPS = ['https://*'];
+const parsedOrigins = new WeakMap<readonly string[], OriginPattern[]>();
+
+/** Undefined if anything goes. */
+function entriesOf(rules: Rules, policy: Policy): readonly string[] | undefined {
+  return policy.allowed_targets ?? (rules.defaultTargets === 'anything' ? undefined : PUBLIC_HTTPS);
+}
+
+function refuse(entry: string): never {
+  const remedy = "The gateway's operator can add it to the policy's allowed_targets.";
+  throw new GatewayError('forbidden', `The toolkit's policy doesn't allow ${quote(entry)}. ${remedy}`);
+}
+
+/** @param names What one target may be called; the first is shown in the refusal. */
+export function permitNamed(rules: Rules, policy: Policy, kind: string, ...names: string[]): void {
+  const entries = entriesOf(rules, policy);
+  if (entries && !names.some((name) => matchesNamed(entries, kind, name))) refuse(`${kind}:${names[0]}`);
+}
+
+export function permitUrl(rules: Rules, policy: Policy, url: URL, { network, auth }: ToolConfig): Reach {
+  const service = typeof auth === 'string' && auth.startsWith('sigv4:') ? auth.split(':')[1] : undefined;
+  if (service) permitNamed(rules, policy, `sigv4:${service}`, hostnameOf(url), url.host);
+  if (network !== undefined) return permitNetwork(rules, policy, network);
+
+  const entries = entriesOf(rules, policy);
+  if (!entries) return 'unchecked';
+  const origins = parsedOrigins.get(entries) ?? entries.flatMap((entry) => parseOrigin(entry) ?? []);
+  parsedOrigins.set(entries, origins);
+  const matching = origins.filter((origin) => matchesOrigin(origin, url));
+  if (matching.length === 0 && !(service && url.protocol === 'https:')) refuse(url.origin);
+
+  const host = hostOf(url);
+  if (isIP(host) ? isPublicAddress(host) : !/(^|\.)localhost\.?$/.test(host)) return 'public';
+  const namedLiterally = matching.some((origin) => origin.host === url.hostname && origin.port === portOf(url));
+  if (namedLiterally && isIP(host) && isLoopbackAddress(host)) return 'unchecked';
+  throw notPublic(host);
+}
+
+export function notPublic(host: string): GatewayError {
+  const remedy = 'A private host is reached through config.network.';
+  return new GatewayError('forbidden', `The host ${quote(host)} is not at a public address. ${remedy}`);
+}
+
+function permitNetwork(rules: Rules, policy: Policy, name: string): NetworkSettings {
+  permitNamed(rules, policy, 'network', name);
+  if (Object.hasOwn(rules.networks, name)) return rules.networks[name] as NetworkSettings;
+  throw new GatewayError('invalid_request', `config.network: this gateway has no network named ${quote(name)}`);
+}

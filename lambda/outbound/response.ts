@@ -1,0 +1,104 @@
+import type { IncomingHttpHeaders } from 'node:http';
+import { pipeline, type Readable, type Transform } from 'node:stream';
+import { createBrotliDecompress, createUnzip } from 'node:zlib';
+import { LIMITS } from '../core/limits';
+import { quote } from '../core/names';
+import { BackendError, tooLarge } from './backend-error';
+import type { OutboundResponse } from './channel';
+import type { WireRequest, WireResponse } from './dialer';
+import { decodeText } from './text';
+
+export const ACCEPTED_ENCODINGS = 'gzip, br';
+
+const DECOMPRESSORS = new Map<string, () => Transform>([
+  ['gzip', createUnzip],
+  ['x-gzip', createUnzip],
+  ['deflate', createUnzip],
+  ['br', createBrotliDecompress],
+]);
+const MAX_ENCODINGS = 2;
+
+export class DecodedResponse implements OutboundResponse {
+  readonly status: number;
+  readonly headers: IncomingHttpHeaders;
+  private readonly bodiless: boolean;
+
+  constructor(
+    private readonly wire: WireResponse,
+    private readonly request: Pick<WireRequest, 'method' | 'signal'>,
+  ) {
+    this.status = wire.status;
+    this.headers = wire.headers;
+    this.bodiless = request.method === 'HEAD' || wire.status === 204 || wire.headers['content-length'] === '0';
+  }
+
+  async *chunks(): AsyncGenerator<Buffer> {
+    const body = this.decompressed();
+    try {
+      yield* body;
+    } catch (error) {
+      throw this.explain(error as Error);
+    }
+  }
+
+  // Events rather than `chunks()`: this is on the path of every call, and an async iterator costs several ticks.
+  bytes(limit: number = LIMITS.resultBytes): Promise<Buffer> {
+    return new Promise((resolve, reject) => {
+      const body = this.decompressed();
+      const fail = (error: unknown): void => {
+        reject(error);
+        body.destroy();
+      };
+      const chunks: Buffer[] = [];
+      let size = 0;
+      body.on('error', (error) => {
+        // Middleware may declare an encoding and then send nothing, which zlib takes for a cut stream.
+        const { readableEnded, readableDidRead } = this.wire.body;
+        if (readableEnded && !readableDidRead) resolve(Buffer.alloc(0));
+        else reject(this.explain(error));
+      });
+      body.on('data', (chunk: Buffer) => {
+        size += chunk.length;
+        if (size > limit) fail(tooLarge(limit));
+        else chunks.push(chunk);
+      });
+      body.on('end', () => resolve(chunks.length === 1 ? (chunks[0] as Buffer) : Buffer.concat(chunks)));
+      body.on('close', () => body.readableEnded || reject(this.explain(new Error('closed'))));
+      if (body.destroyed) fail(this.explain(body.errored ?? new Error('closed')));
+      if (body === this.wire.body && !this.bodiless && Number(this.headers['content-length']) > limit) {
+        fail(tooLarge(limit));
+      }
+    });
+  }
+
+  async text(limit?: number): Promise<string> {
+    return decodeText(await this.bytes(limit), this.headers['content-type']);
+  }
+
+  close(): void {
+    this.wire.body.destroy();
+  }
+
+  private decompressed(): Readable {
+    const declared = this.headers['content-encoding'];
+    if (!declared || this.bodiless) return this.wire.body;
+    const encodings = declared.toLowerCase().split(/\s*,\s*/);
+    if (encodings.length > MAX_ENCODINGS || encodings.some((name) => name === 'zstd' || name === 'compress')) {
+      this.close();
+      const answer = `The backend's answer (HTTP ${this.status})`;
+      throw new BackendError(`${answer} is in the encoding ${quote(declared)}, which wasn't asked for.`);
+    }
+    // Other values, such as `identity` or a misplaced `utf-8`, mean that the body isn't compressed.
+    return encodings.reduceRight<Readable>((body, name) => {
+      const decompressor = DECOMPRESSORS.get(name);
+      return decompressor ? pipeline(body, decompressor(), () => {}) : body;
+    }, this.wire.body);
+  }
+
+  private explain(error: NodeJS.ErrnoException): unknown {
+    if (this.request.signal.aborted) return this.request.signal.reason;
+    if (/^(Z_|ERR__ERROR)/.test(error.code ?? ''))
+      return new BackendError(`The backend's answer (HTTP ${this.status}) can't be decompressed.`);
+    return new BackendError(`The backend's answer (HTTP ${this.status}) broke off before its end.`, 'sent');
+  }
+}

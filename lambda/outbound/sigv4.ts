@@ -1,0 +1,35 @@
+import { unescape as percentDecode } from 'node:querystring';
+import { Sha256 } from '@smithy/core/checksum';
+import { SignatureV4 } from '@smithy/signature-v4';
+import type { Redactor } from '../secrets/redactor';
+import type { Platform } from '../store/platform';
+import { homeRegion, outboundIdentity } from './aws-credentials';
+import type { WireRequest } from './dialer';
+
+const REGION_IN_HOST = /[.-]([a-z]{2}(?:-gov)?-[a-z]+-\d)\./;
+
+/** The request's headers with a signature by the outbound role. `auth` is `sigv4:SERVICE[:REGION]`. */
+export async function signedHeaders(
+  platform: Platform,
+  auth: string,
+  { url, method, headers, body }: WireRequest,
+  redactor: Redactor,
+): Promise<Record<string, string>> {
+  const [, service = '', region = REGION_IN_HOST.exec(url.hostname)?.[1] ?? homeRegion()] = auth.split(':');
+  const credentials = await outboundIdentity(platform)();
+  // AWS quotes the whole canonical request, token included, when a signature doesn't match.
+  if (credentials.sessionToken) redactor.add(credentials.sessionToken);
+
+  const query: Record<string, string[]> = Object.create(null);
+  for (const pair of url.search.slice(1).split('&').filter(Boolean)) {
+    const [name = '', ...value] = pair.split('=').map((part) => percentDecode(part));
+    query[name] ??= [];
+    query[name].push(value.join('='));
+  }
+  // S3 alone signs the path as it is sent, and not encoded once more.
+  const signer = new SignatureV4({ service, region, credentials, sha256: Sha256, uriEscapePath: service !== 's3' });
+  const { protocol, hostname, host, pathname: path } = url;
+  const signed = await signer.sign({ method, protocol, hostname, path, query, headers: { ...headers, host }, body });
+  redactor.add(signed.headers.authorization as string);
+  return signed.headers;
+}

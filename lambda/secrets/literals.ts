@@ -1,0 +1,147 @@
+/**
+ * Finds what a definition spells out and may be a credential, and puts references in its place. It is generous, since
+ * a stored value is sent just the same. What is taken out of results is a narrower choice: see `standingOf`.
+ */
+import { unescape as percentDecode } from 'node:querystring';
+import type { JsonObject } from '../core/json';
+import type { ToolConfig } from '../definitions/tool-config';
+import { type CredentialHolder, hasReference, mapTexts, referenceTo, URL_FIELDS } from './references';
+import type { SecretStore } from './secret-store';
+import { hasKnownPrefix, isPlain, mayNameCredential, namesCredential, PATH_CREDENTIAL, SCHEME } from './signs';
+import type { Sent } from './standing';
+
+const WITH_SCHEME = /^(bearer|basic) /i;
+/** Azure's function keys go by this name, and so do countries and currencies. */
+const CODE = /^code$/i;
+const SHORTEST_CODE = 4;
+const ONE_TOKEN = /^[\w+/=.~:-]{8,}$/;
+
+export interface Sealed<Holder> {
+  readonly holder: Holder;
+  /** The values that it now refers to, by name. Store them before the definition; a dry run stores none. */
+  readonly literals: ReadonlyMap<string, string>;
+}
+
+type Replace = (literal: Sent) => string;
+
+export async function sealLiterals<Holder extends CredentialHolder>(
+  secrets: SecretStore,
+  toolkitId: string,
+  holder: Holder,
+): Promise<Sealed<Holder>> {
+  const names = new Map<string, string>();
+  for (const literal of literalsIn(holder)) names.set(literal, await secrets.literalName(toolkitId, literal));
+  if (names.size === 0) return { holder, literals: names };
+  return {
+    holder: replaceLiterals(holder, ({ value }) => referenceTo(names.get(value) as string)),
+    literals: new Map(Array.from(names, ([literal, name]) => [name, literal])),
+  };
+}
+
+export function literalsIn(holder: CredentialHolder): Set<string> {
+  return new Set(placedLiterals(holder).map(({ value }) => value));
+}
+
+export function placedLiterals(holder: CredentialHolder): Sent[] {
+  const found: Sent[] = [];
+  replaceLiterals(holder, (literal) => {
+    found.push(literal);
+    return literal.value;
+  });
+  return found;
+}
+
+/** Of a header, a cookie or a query's field. */
+export function isCredential(name: string, value: string): boolean {
+  if (CODE.test(name) && value.length >= SHORTEST_CODE) return true;
+  return mayNameCredential(name) || WITH_SCHEME.test(value) || hasKnownPrefix(value);
+}
+
+/** A fixed argument is more often data, which its team needs to read, so a name such as `key` isn't enough. */
+function isCredentialArgument(name: string, value: string): boolean {
+  if (namesCredential(name)) return true;
+  const token = value.replace(SCHEME, '');
+  return isCredential(name, value) && !isPlain(token) && (ONE_TOKEN.test(token) || hasKnownPrefix(token));
+}
+
+function replaceLiterals<Holder extends CredentialHolder>(holder: Holder, replace: Replace): Holder {
+  const sealed: { -readonly [Field in keyof CredentialHolder]: CredentialHolder[Field] } = {};
+  for (const field of URL_FIELDS) {
+    const url = holder[field];
+    if (url !== undefined) sealed[field] = inUrl(url, replace);
+  }
+  if (holder.config) {
+    const { headers, query, auth } = holder.config;
+    sealed.config = {
+      ...holder.config,
+      ...(headers && { headers: inFields(headers, 'header', replace) }),
+      ...(query && { query: inFields(query, 'field', replace) }),
+      ...(auth && { auth: inAuth(auth, replace) }),
+    };
+  }
+  if (holder.fixed_arguments) {
+    sealed.fixed_arguments = mapTexts(holder.fixed_arguments, (text, name) =>
+      isCredentialArgument(name, text.trim()) ? inValue(text, 'field', name, replace) : text,
+    ) as JsonObject;
+  }
+  return { ...holder, ...sealed };
+}
+
+/** Text that already holds a reference is as its author wants it. */
+function unlessReferring(literal: Sent, replace: Replace): string {
+  return literal.value === '' || hasReference(literal.value) ? literal.value : replace(literal);
+}
+
+/** The scheme stays, and so does the space around the value, since a secret is sent without any. */
+function inValue(text: string, place: Sent['place'], name: string, replace: Replace): string {
+  const value = text.trim().replace(SCHEME, '');
+  const end = text.trimEnd().length;
+  return text.slice(0, end - value.length) + unlessReferring({ value, place, name }, replace) + text.slice(end);
+}
+
+function inFields(
+  fields: Readonly<Record<string, string>>,
+  place: Sent['place'],
+  replace: Replace,
+): Record<string, string> {
+  return mapTexts(fields, (text, name) => {
+    if (/^cookie$/i.test(name) && hasReference(text)) return inCookies(text, replace);
+    return isCredential(name, text) ? inValue(text, place, name, replace) : text;
+  }) as Record<string, string>;
+}
+
+function inCookies(header: string, replace: Replace): string {
+  return header.replace(/(?<=^|; ?)([\w.-]+)=([^;]+)/g, (pair, name, value) =>
+    isCredentialCookie(name, value) ? `${name}=${inValue(value, 'field', name, replace)}` : pair,
+  );
+}
+
+export function isSessionCookie(name: string): boolean {
+  return /sess|sid$/i.test(name);
+}
+
+function isCredentialCookie(name: string, value: string): boolean {
+  return isSessionCookie(name) || isCredential(name, value) || !isPlain(value);
+}
+
+function inAuth(auth: NonNullable<ToolConfig['auth']>, replace: Replace): ToolConfig['auth'] {
+  const sealed = (value: string): string => unlessReferring({ value, place: 'auth', name: 'authorization' }, replace);
+  if (typeof auth !== 'string') {
+    return { ...auth, token_url: inUrl(auth.token_url, replace), client_secret: sealed(auth.client_secret) };
+  }
+  // A user that is a reference leaves the password to be sealed by itself.
+  return auth.replace(
+    /^(bearer:|basic:(?:\s*\$\{(?:secret|caller):[^{}]*\}:)?)(.*)$/s,
+    (_all, start, rest) => start + sealed(rest.trim()),
+  );
+}
+
+function inUrl(url: string, replace: Replace): string {
+  const start = url.includes('?') ? url.indexOf('?') : url.length;
+  const path = url.slice(0, start).replace(PATH_CREDENTIAL, (value) => replace({ value, place: 'path', name: '' }));
+  const query = url.slice(start).replace(/(?<=[?&])([^=&#?]+)=([^&#]+)/g, (pair, name, value) => {
+    if (value.includes('{') || !isCredential(name, value)) return pair;
+    return `${name}=${replace({ value: percentDecode(value), place: 'field', name })}`;
+  });
+  return path + query;
+}

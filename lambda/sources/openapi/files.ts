@@ -1,0 +1,40 @@
+/** Raw bytes in a request. An argument is JSON, so it carries them in base64. */
+import type { Json, JsonObject } from '../../core/json';
+import type { OpenApiDocument } from './document';
+import { kindOf } from './media-types';
+import { annotate } from './parameters';
+import { Shape } from './shape';
+
+/** The argument's schema, if a multipart field is a file or several. */
+export function fileFieldSchema(
+  document: OpenApiDocument,
+  field: Json | undefined,
+  partType: Json | undefined,
+): Json | undefined {
+  const withChoices = (schema: Json | undefined): Shape => new Shape(document, schema, ['allOf', 'oneOf', 'anyOf']);
+  const shape = withChoices(field);
+  const description = shape.get('description');
+  if (!shape.hasType('array')) return isFile(shape, partType) ? fileSchema(description) : undefined;
+  const isFiles = isFile(withChoices(shape.get('items')), partType);
+  return isFiles ? annotate({ type: 'array', items: fileSchema() }, { description }) : undefined;
+}
+
+/** OpenAPI 3.0 marks raw bytes by a format, and 3.1 by their media type. */
+export function isFile(shape: Shape, partType?: Json): boolean {
+  if (shape.get('format') === 'binary' || shape.hasType('file')) return true;
+  const type = shape.get('contentMediaType') ?? partType;
+  if (typeof type !== 'string' || isEncoded(shape)) return false;
+  return kindOf(type.split(',')[0] as string) === 'bytes' && (!shape.get('type') || shape.hasType('string'));
+}
+
+/** Whether the backend itself wants base64. */
+export function isEncoded(shape: Shape): boolean {
+  return (
+    shape.get('contentEncoding') !== undefined || shape.get('format') === 'byte' || shape.get('format') === 'base64'
+  );
+}
+
+export function fileSchema(description?: Json): JsonObject {
+  const about = typeof description === 'string' ? `${description.trim()}\n\n` : '';
+  return { type: 'string', contentEncoding: 'base64', description: `${about}The content, in base64.` };
+}

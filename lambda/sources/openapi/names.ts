@@ -1,0 +1,70 @@
+/** Names that clients and model APIs accept, and that don't depend on the order of the document. */
+import { hash } from 'node:crypto';
+import { quote } from '../../core/names';
+import { textAt, Unservable } from './document';
+import type { Operation } from './operations';
+
+/** Of the 64 characters that many clients allow, this leaves 16 for the prefixes that they and sources add. */
+const TOOL_NAME_LENGTH = 48;
+const ARGUMENT_NAME = /^(?!__proto__$)[\w.-]{1,64}$/;
+const COMPARISONS: Readonly<Record<string, string>> = { '<': ' lt', '<=': ' lte', '>': ' gt', '>=': ' gte' };
+
+export function nameOperations(operations: readonly Operation[]): Map<Operation, string> {
+  const wishes = new Map(operations.map((operation) => [operation, wishedName(operation)]));
+  const claims = tally([...wishes.values()]);
+  const ids = tally(operations.map(({ fields }) => textAt(fields.operationId)));
+  return new Map(
+    [...wishes].map(([operation, name]) => {
+      const isOwnId = name === textAt(operation.fields.operationId) && ids.get(name) === 1;
+      return [
+        operation,
+        isOwnId || claims.get(name) === 1 ? name : hashed(name, `${operation.method} ${operation.path}`),
+      ];
+    }),
+  );
+}
+
+function wishedName({ fields, method, path }: Operation): string {
+  const id = textAt(fields.operationId) ?? '';
+  const name = (/^[\w-]+$/.test(id) ? id : joinWords(id)) || joinWords(`${method.toLowerCase()} ${path}`);
+  return name.length <= TOOL_NAME_LENGTH ? name : hashed(name, name);
+}
+
+/** Keeps both ends of a long name, since either may be what tells it from its neighbours. */
+function hashed(name: string, identity: string): string {
+  const suffix = `_${hash('sha256', identity).slice(0, 8)}`;
+  const room = TOOL_NAME_LENGTH - suffix.length;
+  return (name.length <= room ? name : `${name.slice(0, room - 15)}_${name.slice(-14)}`) + suffix;
+}
+
+/** One name for each input. The first to have a name keeps it; a later one is named after its place too. */
+export function nameArguments(inputs: readonly { readonly name: string; readonly in: string }[]): string[] {
+  const owners = new Map<string, object>();
+  for (const input of inputs)
+    if (ARGUMENT_NAME.test(input.name) && !owners.has(input.name)) owners.set(input.name, input);
+
+  return inputs.map((input) => {
+    if (owners.get(input.name) === input) return input.name;
+    const words = joinWords(input.name.replace(/[<>]=?/g, (sign) => COMPARISONS[sign] as string)).slice(0, 48);
+    const unique = `${input.in}_${words}_${hash('sha256', input.name).slice(0, 8)}`.replace('__', '_');
+    const name = (words && [words, `${input.in}_${words}`].find((each) => !owners.has(each))) || unique;
+    if (owners.has(name)) throw new Unservable(`Its inputs leave no free name for ${quote(input.name)}`);
+    owners.set(name, input);
+    return name;
+  });
+}
+
+function joinWords(text: string): string {
+  return (
+    text
+      .normalize('NFKD')
+      .replace(/\p{M}/gu, '')
+      .match(/[a-z\d-]+/gi) ?? []
+  ).join('_');
+}
+
+function tally<T>(values: readonly T[]): Map<T, number> {
+  const counts = new Map<T, number>();
+  for (const value of values) counts.set(value, (counts.get(value) ?? 0) + 1);
+  return counts;
+}

@@ -1,0 +1,46 @@
+import type { JsonObject } from '../core/json';
+import type { Source } from '../definitions/content';
+import type { ToolConfig } from '../definitions/tool-config';
+import type { EndpointType, Toolkit } from '../definitions/toolkit';
+import type { Platform } from '../store/platform';
+
+export interface Note {
+  readonly name: string;
+  readonly reason: string;
+}
+
+export interface SourceTool {
+  /** MCP's fields, known or not, under the name that the source gives. `read_only` filters on its `readOnlyHint`. */
+  readonly mcp: JsonObject & { readonly name: string };
+  readonly endpoint_type: EndpointType;
+  readonly endpoint_url: string;
+  /** Only what is particular to this tool: it is laid over the source's `config`. */
+  readonly config?: ToolConfig;
+  readonly tags?: readonly string[];
+}
+
+export interface SourceContent {
+  readonly tools: readonly SourceTool[];
+  /** As an MCP server lists them. */
+  readonly prompts?: readonly JsonObject[];
+  readonly resources?: readonly JsonObject[];
+  readonly resourceTemplates?: readonly JsonObject[];
+  readonly capabilities?: JsonObject;
+  readonly skipped?: readonly Note[];
+  readonly warnings?: readonly Note[];
+}
+
+export interface SourceContext {
+  readonly platform: Platform;
+  /** Whose policy and secrets apply. It need not exist yet. */
+  readonly toolkit: Pick<Toolkit, 'id' | 'incarnation' | 'policy'>;
+  /** The source's `config` over the toolkit's. It may hold literal credentials, since a dry run stores none. */
+  readonly config: ToolConfig;
+  /** Whether the source's filters keep a tool, for a reader that can save work on the others. */
+  readonly wanted: (tool: { name: string; tags?: readonly string[]; readOnly: boolean }) => boolean;
+  /** Aborts when the request has no more time for reading. */
+  readonly signal: AbortSignal;
+}
+
+/** Fails with a `GatewayError`: `invalid_request` for a bad source, `upstream_failed` if it can't be read in full. */
+export type SourceReader = (source: Source, context: SourceContext) => Promise<SourceContent>;
