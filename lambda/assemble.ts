@@ -2,7 +2,7 @@
 import { createAccess } from './access/create-access';
 import type { Audit } from './audit/audit';
 import { createAudit } from './audit/create-audit';
-import { createBackends } from './calls/pipeline';
+import { createCalls } from './calls/create-calls';
 import { Background } from './core/background';
 import type { Clock } from './core/clock';
 import { type Log, watchErrors } from './core/log';
@@ -30,7 +30,7 @@ export function assemble(settings: Settings, { store, clock, log, registry: give
     ...platform,
     registry,
     audit,
-    backends: createBackends(platform),
+    calls: createCalls(platform, registry, audit),
     access: createAccess(platform, registry, audit),
   };
 }

@@ -1,19 +1,20 @@
 /** Runs the admin API's own checks at synth. Only the policy's verdict has to wait for the deploy. */
+
 import { Token, Validations } from 'aws-cdk-lib';
 import type { Construct } from 'constructs';
-import { describeUnused, unusedFields } from '../lambda/backends/checks';
-import { checkHttpTool } from '../lambda/backends/http/check';
+import { targetFault } from '../lambda/backends/policy-entries';
 import { GatewayError } from '../lambda/core/errors';
 import { type Json, parseJson, stringifyJson } from '../lambda/core/json';
 import { isToolkitId, quote, TOOLKIT_ID_RULE } from '../lambda/core/names';
+import { checkDefinition } from '../lambda/definitions/check-tool';
+import { describeUnused, unusedFields } from '../lambda/definitions/config-fields';
 import { toDefinition } from '../lambda/definitions/documents/tool';
 import { settingsSchema } from '../lambda/definitions/schemas/manifest';
+import type { ToolDocument } from '../lambda/definitions/schemas/tool';
 import { toolSchema } from '../lambda/definitions/schemas/tool';
-import type { Declaration, ToolDocument } from '../lambda/handlers/publisher/declaration';
+import type { Declaration } from '../lambda/handlers/publisher/declaration';
 import { parseInput } from '../lambda/input/parse';
-import { checkSchema } from '../lambda/json-schema/check';
-import { targetFault } from '../lambda/outbound/targets';
-import { parseUrl } from '../lambda/outbound/urls';
+import { servedTool } from '../lambda/registry/serve';
 import { literalsIn } from '../lambda/secrets/literals';
 import { misspellingsIn } from '../lambda/secrets/misspellings';
 import { checkWholeNumber, refuse } from './check-props';
@@ -40,9 +41,8 @@ export function checkTool(scope: Construct, tool: ToolDocument): void {
   if (Token.isUnresolved(tool.name)) refuse(scope, `${what}: its name must be known at synth`);
   refusing(scope, what, () => {
     const endpoint_url = tool.endpoint_url && withOrigin(tool.endpoint_url);
-    const { mcp, ...definition } = toDefinition(parseInput(toolSchema, withStandIns({ ...tool, endpoint_url })));
-    checkSchema(mcp.inputSchema);
-    if (mcp.outputSchema) checkSchema(mcp.outputSchema as typeof mcp.inputSchema, 'outputSchema');
+    const definition = toDefinition(parseInput(toolSchema, withStandIns({ ...tool, endpoint_url })));
+    checkDefinition(servedTool(definition));
     // Only the gateway knows whether the published tool has these already, and so may keep them.
     const { endpoint_type, config } = definition;
     const faults = [
@@ -52,9 +52,6 @@ export function checkTool(scope: Construct, tool: ToolDocument): void {
     for (const fault of faults) {
       Validations.of(scope).addWarning('McpToolConfig', `${what} fails a deploy that newly gives it this: ${fault}`);
     }
-    if (definition.endpoint_type !== 'http') return;
-    parseUrl(definition.endpoint_url ?? '', 'endpoint_url');
-    checkHttpTool({ ...definition, name: tool.name, listed: mcp }, definition.config ?? {});
   });
   if (literalsIn(tool).size > 0) {
     const warning = `${what} seems to hold a credential, which anyone who can read the template will see. Use 'secret'.`;

@@ -2,8 +2,10 @@ import type { Duration } from 'aws-cdk-lib';
 import type { IIdentity } from 'aws-cdk-lib/aws-iam';
 import type { IFunction } from 'aws-cdk-lib/aws-lambda';
 import type { ISecret } from 'aws-cdk-lib/aws-secretsmanager';
-import type { HttpMethod, ToolConfig } from '../lambda/definitions/tool-config';
-import type { EndpointType, Policy } from '../lambda/definitions/toolkit';
+import type { HttpMethod } from '../lambda/backends/http/config';
+import type { EndpointType } from '../lambda/backends/table';
+import type { ToolConfig } from '../lambda/definitions/tool-config';
+import type { Policy } from '../lambda/definitions/toolkit';
 
 /** A setting that a stack doesn't give is left as an operator or another stack set it. */
 export interface ToolkitSettingsOptions {

@@ -4,8 +4,9 @@ import type { IFunction } from 'aws-cdk-lib/aws-lambda';
 import type { ISecret } from 'aws-cdk-lib/aws-secretsmanager';
 import { Construct, type IDependable } from 'constructs';
 import { quote } from '../lambda/core/names';
+import type { ToolDocument } from '../lambda/definitions/schemas/tool';
 import type { Policy } from '../lambda/definitions/toolkit';
-import type { Declaration, SecretCopy, ToolDocument } from '../lambda/handlers/publisher/declaration';
+import type { Declaration, SecretCopy } from '../lambda/handlers/publisher/declaration';
 import { referenceTo } from '../lambda/secrets/references';
 import { refuse } from './check-props';
 import { checkTool, checkToolkit } from './check-toolkit';
@@ -92,7 +93,7 @@ export class Toolkit extends Construct implements IToolkit {
       endpoint_url: options.endpointUrl,
       config: Object.keys(config).length > 0 ? config : undefined,
       fixed_arguments: options.fixedArguments,
-    };
+    } as ToolDocument;
     checkTool(this, tool);
     this.tools.push(tool);
   }

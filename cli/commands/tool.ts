@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { api } from '../../lambda/admin-client/client';
+import { ENDPOINT_TYPES } from '../../lambda/backends/table';
 import type { JsonObject } from '../../lambda/core/json';
 import type { Tool } from '../answers';
 import { type ConfigFlags, configOf, overlay, withConfigFlags } from '../config-flags';
@@ -81,7 +82,7 @@ function withToolFlags(command: Command): Command {
       .option('-f, --file <file>', "the tool's fields in YAML or JSON; - is standard input. Flags win over it")
       .option('--description <text>', 'what a model is told of it')
       .option('--input-schema <json>', "its arguments' JSON Schema")
-      .option('--type <type>', 'internal, http, lambda, grpc or mcp-bridge')
+      .option('--type <type>', ENDPOINT_TYPES.join(', '))
       .option('--endpoint <endpoint>', 'a URL, or the name of a function or handler')
       .option('--method <method>', 'for an http tool (default: POST)'),
   );

@@ -1,6 +1,8 @@
 /** Who may use which toolkits, and how often. */
+
 import type { Caller } from '../core/caller';
 import type { Toolkit } from '../definitions/toolkit';
+import type { View } from './view';
 
 export const ANONYMOUS: Caller = { kind: 'anonymous', id: 'anonymous', attributes: {} };
 
@@ -25,10 +27,12 @@ export interface AccessRequest {
   readonly requestId: string;
 }
 
-export interface Grant {
+/** What a request has been let in to. */
+export interface Clearance {
   readonly caller: Caller;
   /** Enabled, and in the order that they were asked for. */
   readonly toolkits: readonly Toolkit[];
+  readonly view: View;
 }
 
 export interface Access {
@@ -38,7 +42,7 @@ export interface Access {
    * Refuses with `unauthorized`, `forbidden`, `not_found` or `unavailable`; and with `rate_limited` only if it would
    * otherwise have granted. It starts its reads before it first waits, so they share a request with the session's.
    */
-  authorize(request: AccessRequest): Promise<Grant>;
+  authorize(request: AccessRequest): Promise<Clearance>;
   /** The protected-resource metadata of `resource`; undefined if the gateway takes no OAuth tokens. */
   metadata(resource: string, toolkitIds: readonly string[]): object | undefined;
 }

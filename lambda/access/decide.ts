@@ -1,17 +1,19 @@
 /** The rules of who may use a toolkit, and what the others are told. Nobody learns of a toolkit that they can't use. */
+
 import { GatewayError } from '../core/errors';
 import { quote } from '../core/names';
 import type { Toolkit } from '../definitions/toolkit';
-import { ANONYMOUS, type Grant } from './access';
+import { ANONYMOUS, type Clearance } from './access';
 import { type Allowance, DEFAULT_RATE_LIMIT } from './limits/rate-limiter';
 import type { Principal } from './principal';
+import { WHOLE_TOOLKITS } from './view';
 
 export interface Asked {
   readonly id: string;
   readonly toolkit: Toolkit | undefined;
 }
 
-export interface Decision extends Grant {
+export interface Decision extends Clearance {
   /** What the caller's requests count against. */
   readonly allowances: readonly Allowance[];
 }
@@ -32,8 +34,8 @@ export function decide(principal: Principal | undefined, asked: readonly Asked[]
     throw new GatewayError('not_found', `Toolkit ${quote(id)} ${toolkit ? 'is disabled' : 'not found'}`);
   });
   return principal
-    ? { caller: principal.caller, toolkits, allowances: [principal.allowance] }
-    : { caller: ANONYMOUS, toolkits, allowances: toolkits.flatMap(anonymousAllowance) };
+    ? { caller: principal.caller, toolkits, view: WHOLE_TOOLKITS, allowances: [principal.allowance] }
+    : { caller: ANONYMOUS, toolkits, view: WHOLE_TOOLKITS, allowances: toolkits.flatMap(anonymousAllowance) };
 }
 
 export function anonymousAllowanceId(toolkit: Toolkit): string {

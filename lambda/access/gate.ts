@@ -7,7 +7,7 @@ import { GatewayError, hasCode } from '../core/errors';
 import { isToolkitId } from '../core/names';
 import type { ToolkitReader } from '../definitions/toolkit';
 import type { Platform } from '../store/platform';
-import type { AccessRequest, Credential, Grant } from './access';
+import type { AccessRequest, Clearance, Credential } from './access';
 import { type Asked, anonymousAllowanceId, type Decision, decide } from './decide';
 import { verifyKey } from './keys/verify';
 import { type Allowance, RateLimiter, type Refusal } from './limits/rate-limiter';
@@ -28,7 +28,7 @@ export class Gate {
     this.limiter = new RateLimiter(platform);
   }
 
-  async pass(request: AccessRequest): Promise<Grant> {
+  async pass(request: AccessRequest): Promise<Clearance> {
     const { requests } = request;
     const visitor = `${fingerprint(request.credential)} ${request.toolkitIds.join(' ')}`;
     const expected = this.granted.get(visitor);
@@ -45,14 +45,14 @@ export class Gate {
       throw decided.reason;
     }
 
-    const { allowances, ...grant } = decided.value;
+    const { allowances, ...clearance } = decided.value;
     this.granted.set(visitor, allowances);
     if (requests > 0 && !isDeepStrictEqual(allowances, expected)) {
       admission?.cancel();
       admission = await this.limiter.admit(allowances, requests);
     }
-    if (admission?.refusal) throw this.throttle(request, grant, admission.refusal);
-    return grant;
+    if (admission?.refusal) throw this.throttle(request, clearance, admission.refusal);
+    return clearance;
   }
 
   /** Cached reads may grant, but a refusal is confirmed by fresh ones. */
@@ -91,7 +91,7 @@ export class Gate {
 
   private throttle(
     { requests, requestId }: AccessRequest,
-    { caller, toolkits }: Grant,
+    { caller, toolkits }: Clearance,
     refusal: Refusal,
   ): GatewayError {
     const { id, limit } = refusal.allowance;

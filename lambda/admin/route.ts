@@ -1,19 +1,14 @@
 /** An admin route as data: the app validates by its schemas, and `/api/openapi.json` is generated from them. */
+
 import type { z } from 'zod';
+import type { WriteContext } from '../releases/context';
 import type { Parts } from '../transport/parts';
 
 /** The names in braces: `id` and `name` for `/api/toolkits/{id}/tools/{name}`. */
 type ParamNames<Path> = Path extends `${string}{${infer Name}}${infer Rest}` ? Name | ParamNames<Rest> : never;
 
-export interface AdminContext {
+export interface AdminContext extends WriteContext {
   readonly parts: Parts;
-  /** Who makes the request: an IAM ARN on AWS. */
-  readonly operator: string;
-  readonly requestId: string;
-  /** When a write gives up, in milliseconds since the epoch. */
-  readonly deadline: number;
-  /** The request's `If-Match` header. */
-  readonly ifMatch?: string;
 }
 
 export interface AdminRequest<Path = string, Query = unknown, Body = unknown> extends AdminContext {

@@ -1,11 +1,14 @@
 /** What the gateway reports of its work. Reporting fails that work only where a policy says `audit: full`. */
 import type { Caller, TraceContext } from '../core/caller';
 import type { Json, JsonObject } from '../core/json';
-import type { Toolkit } from '../definitions/toolkit';
 import type { MetricName } from './metric-names';
 
 export const RECORDED_METHODS = ['tools/call', 'prompts/get', 'resources/read'] as const;
 export type RecordedMethod = (typeof RECORDED_METHODS)[number];
+
+export function isRecorded(method: string): method is RecordedMethod {
+  return RECORDED_METHODS.some((each) => each === method);
+}
 
 /** What a record needs to know of the tool, prompt or resource that was called. */
 export interface Callee {
@@ -15,8 +18,16 @@ export interface Callee {
   readonly timeoutMs?: number;
 }
 
+/** As much of a toolkit as a record needs. */
+export interface AuditedToolkit {
+  readonly id: string;
+  readonly incarnation: string;
+  readonly revision: number;
+  readonly policy: { readonly audit?: 'metadata' | 'truncated' | 'full' };
+}
+
 export interface CallFacts {
-  readonly toolkit: Toolkit;
+  readonly toolkit: AuditedToolkit;
   readonly method: RecordedMethod;
   /** Or the prompt's name, or the resource's listed URI or template. */
   readonly toolName: string;
@@ -37,17 +48,17 @@ export interface ChangeFacts {
   readonly action: string;
   readonly operator: string;
   readonly requestId: string;
-  readonly toolkit?: Pick<Toolkit, 'id' | 'incarnation'>;
+  readonly toolkit?: Pick<AuditedToolkit, 'id' | 'incarnation'>;
   /** The name or id of what was changed, if that is not the toolkit itself. */
   readonly subject?: string;
   readonly revision?: number;
 }
 
-/**
- * @param trace The trace context for the backend.
- * @param found Supplies `CallFacts.callee` late. Await it before the backend is called.
- */
-export type RecordedRun = (trace: TraceContext, found: (callee: Callee) => Promise<void>) => Promise<JsonObject>;
+/** Tells a record what was found: the callee, and perhaps a newer revision. Await it before the backend is called. */
+export type Identify = (found: { readonly callee: Callee; readonly toolkit?: AuditedToolkit }) => Promise<void>;
+
+/** @param trace The trace context for the backend. */
+export type RecordedRun = (trace: TraceContext, identify: Identify) => Promise<JsonObject>;
 
 export interface Audit {
   /** Runs a call, and records it whether it returns, throws or outlasts its process. */

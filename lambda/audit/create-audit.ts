@@ -2,7 +2,7 @@ import { GatewayError } from '../core/errors';
 import type { JsonObject } from '../core/json';
 import { RpcError, toolError } from '../mcp/rpc';
 import type { Platform } from '../store/platform';
-import type { Audit, Callee } from './audit';
+import type { Audit, Identify } from './audit';
 import { CallWriter } from './calls/writer';
 import { recordChange } from './changes';
 import { Metrics } from './metrics';
@@ -28,10 +28,10 @@ export function createAudit(platform: Platform): Audit {
       const span = tracer?.start(facts);
       const ended = new AbortController();
 
-      const recordsFirst = facts.toolkit.policy.audit === 'full';
+      const recordsFirst = given.toolkit.policy.audit === 'full';
       const begin = (): Promise<boolean> => writer.begin(id, facts, elapsed());
-      const found = async (callee: Callee): Promise<void> => {
-        facts = { ...facts, callee };
+      const identify: Identify = async (found) => {
+        facts = { ...facts, ...found };
         if (recordsFirst && !(await begin())) refuseUnrecorded();
       };
       const finish = (result: JsonObject): void => {
@@ -47,11 +47,10 @@ export function createAudit(platform: Platform): Audit {
 
       let result: JsonObject;
       try {
-        if (recordsFirst && !(await begin())) refuseUnrecorded();
         if (!recordsFirst) {
           void clock.sleep(EARLY_RECORD_MS, ended.signal).then(() => ended.signal.aborted || background.defer(begin));
         }
-        result = await run(span?.context ?? facts.trace, found);
+        result = await run(span?.context ?? facts.trace, identify);
       } catch (error) {
         // Any other error's message was not written to be shown, and may quote a credential.
         finish(

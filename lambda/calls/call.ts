@@ -1,38 +1,84 @@
-/** What the protocol asks of the backends, whatever their kind. */
+/** A call on its way from a caller to a backend, and the steps that it passes. */
+
+import type { Audit, Identify } from '../audit/audit';
+import type { Executors } from '../backends/executors';
 import type { Caller, TraceContext } from '../core/caller';
 import type { JsonObject } from '../core/json';
-import type { Tool, Toolkit, Upstream } from '../definitions/toolkit';
-import type { ClientLink } from '../mcp/client';
+import type { Upstream } from '../definitions/content';
+import type { ToolConfig } from '../definitions/tool-config';
+import type { Tool, Toolkit, ToolkitReader } from '../definitions/toolkit';
+import type { ClientPort } from '../mcp/client';
+import type { Channel, Outbound } from '../outbound/channel';
+import type { Platform } from '../store/platform';
+import type { Catalogue } from './catalogue';
+import type { Located } from './names';
 
-export interface RequestContext {
-  readonly toolkit: Toolkit;
+/** Who asks, and on what terms. */
+export interface CallContext {
   readonly caller: Caller;
-  readonly client: ClientLink;
+  readonly catalogue: Catalogue;
+  readonly client: ClientPort;
   readonly requestId: string;
   readonly trace: TraceContext;
-  /** Aborts when the client cancels, or when the invocation is about to end. */
+  /** The call's deadline: it aborts when the client cancels, or when the invocation is about to end. */
   readonly signal: AbortSignal;
 }
 
-export interface ToolCall extends RequestContext {
-  readonly tool: Tool;
-  /** As the client sent them: not validated, and without the fixed ones. */
+export interface Operation {
+  readonly method: 'tools/call' | 'prompts/get' | 'resources/read' | 'completion/complete' | 'resources/subscribe';
+  readonly subject: 'tool' | 'prompt' | 'resource';
+  /** The subject's name inside its toolkit: for a resource, its listed URI or template. */
+  readonly name: string;
+}
+
+export interface Call extends CallContext {
+  readonly toolkit: Toolkit;
+  readonly operation: Operation;
   readonly arguments: JsonObject;
-  /** The request's other params, such as `_meta` and `inputResponses`, for a bridge to pass on. */
+  /** The request's params, such as `_meta` and `inputResponses`, for a bridge to pass on. */
   readonly params: JsonObject;
 }
 
-export interface Backends {
-  /**
-   * Validates the arguments, checks the target against the policy and runs the tool. Every failure is a result with
-   * `isError`, except that an upstream's JSON-RPC error is thrown as an `RpcError`, and a store failure as it is.
-   */
-  callTool(call: ToolCall): Promise<JsonObject>;
-  /** Sends `prompts/get`, `resources/read` or `completion/complete` upstream. A failure is an `RpcError`. */
-  forward(upstream: Upstream, method: string, params: JsonObject, context: RequestContext): Promise<JsonObject>;
-  /**
-   * Subscribes upstream, and passes each `notifications/resources/updated` to `context.client.notify` until
-   * `context.signal` aborts, when it resolves. It rejects if the subscription can't be made or is lost.
-   */
-  watch(upstream: Upstream, uris: readonly string[], context: RequestContext): Promise<void>;
+export interface RecordedCall extends Call {
+  readonly identify: Identify;
+}
+
+/** A call whose subject exists for its caller. Either a tool answers it, or the server that the subject came from. */
+export type FoundCall = Call & {
+  /** With the toolkit's defaults merged in. */
+  readonly config: ToolConfig;
+} & ({ readonly tool: Tool; readonly upstream?: never } | { readonly tool?: never; readonly upstream: Upstream });
+
+export type SignedInCall = FoundCall & { readonly channel: Channel };
+
+/**
+ * The MCP result that the caller gets. A tool's failure is one too, with `isError`. Only an `RpcError` is thrown out of
+ * the pipeline, or an `unavailable` error if the gateway's own store has failed.
+ */
+export type Outcome = JsonObject;
+
+export interface CallServices extends Platform {
+  readonly registry: ToolkitReader;
+  readonly audit: Audit;
+  readonly outbound: Outbound;
+  readonly executors: Executors;
+}
+
+/**
+ * Passes the call to `next`, changed or not, and gives back the outcome, changed or not. To refuse the call, it throws a
+ * `GatewayError`, whose message the caller reads.
+ */
+export type Step<In = FoundCall, Out = In> = (
+  call: In,
+  next: (call: Out) => Promise<Outcome>,
+  services: CallServices,
+) => Promise<Outcome>;
+
+export function toolCall(
+  context: CallContext,
+  { toolkit, name }: Located,
+  args: JsonObject,
+  params: JsonObject = {},
+): Call {
+  return { ...context, toolkit, operation: { method: 'tools/call', subject: 'tool', name }, arguments: args, params };
 }

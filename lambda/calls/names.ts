@@ -2,7 +2,6 @@
 import { quote } from '../core/names';
 import { mayBeShortened, SEPARATOR, shortenedName } from '../core/shown-name';
 import type { Toolkit } from '../definitions/toolkit';
-import { CALL_TOOL, SEARCH_TOOL } from './discovery/listing';
 
 export interface Located {
   readonly toolkit: Toolkit;
@@ -33,16 +32,6 @@ export async function locate(
   }
   const toolkit = toolkits.find((each) => shown.startsWith(prefixOf(each)));
   return toolkit && { toolkit, name: shown.slice(prefixOf(toolkit).length) };
-}
-
-/** The toolkit and tool that a client means by `name`. */
-export function locateTool(toolkits: readonly Toolkit[], name: string): Promise<Located | undefined> {
-  return locate(toolkits, name, async (toolkit) => {
-    const own = toolkit.unshortened
-      ? [(await toolkit.unshortened(name)) ?? []].flat()
-      : (await toolkit.tools()).map((tool) => tool.name);
-    return [SEARCH_TOOL.name, CALL_TOOL.name, ...own];
-  });
 }
 
 export function notFoundIn(toolkits: readonly Toolkit[], what: string, name: string): string {

@@ -111,6 +111,11 @@ export function stringifyJson(value: unknown, indent?: number): string {
   }
 }
 
+/** Whether they are the same JSON text, key order included. */
+export function isSame(a: unknown, b: unknown): boolean {
+  return a === b || (a !== undefined && b !== undefined && stringifyJson(a) === stringifyJson(b));
+}
+
 const NUMBER = /-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?/y;
 
 interface Survey {

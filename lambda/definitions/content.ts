@@ -1,21 +1,17 @@
 /** What a revision holds. It is all JSON, and a registry gives it back with its key order and digits unchanged. */
+import type { z } from 'zod';
+import type { EndpointType } from '../backends/table';
 import type { JsonObject } from '../core/json';
+import type { SettingsDocument } from './schemas/manifest';
+import type { OfferingSection, SourceDocument } from './schemas/source';
+import type { GATEWAY_TOOL_FIELDS } from './schemas/tool';
 import type { ToolConfig } from './tool-config';
-import type { EndpointType, ToolkitSettings, Upstream } from './toolkit';
 
 /** A tool as its team wrote it, or as a source resolved to. */
-export interface ToolDefinition {
+export interface ToolDefinition extends Readonly<z.output<z.ZodObject<typeof GATEWAY_TOOL_FIELDS>>> {
   /** MCP's fields, known or not. They are kept apart so that none can be mistaken for the gateway's. */
   readonly mcp: JsonObject & { readonly name: string; readonly inputSchema: JsonObject };
   readonly endpoint_type: EndpointType;
-  readonly endpoint_url?: string;
-  readonly config?: ToolConfig;
-  readonly fixed_arguments?: JsonObject;
-  readonly sort_order?: number;
-  /** The name of the source that it was imported from. */
-  readonly source?: string;
-  /** The stack that declares it. */
-  readonly managed_by?: string;
 }
 
 export interface ToolRecord {
@@ -33,30 +29,26 @@ export interface OfferingRecord {
   readonly upstream_name?: string;
 }
 
-export interface ToolFilter {
-  readonly names?: readonly string[];
-  readonly tags?: readonly string[];
-  readonly read_only?: boolean;
-}
-
-export interface Source {
-  readonly type: 'openapi' | 'mcp' | 'grpc';
+export interface Source extends Readonly<SourceDocument> {
   readonly name: string;
-  readonly url?: string;
-  /** An OpenAPI document as JSON or YAML text. */
-  readonly document?: string;
-  readonly base_url?: string;
-  readonly server_variables?: Readonly<Record<string, string>>;
-  readonly prefix?: string;
-  readonly config?: ToolConfig;
-  readonly include?: ToolFilter;
-  readonly exclude?: ToolFilter;
-  /** Changes to its tools, by name or glob. */
-  readonly overrides?: JsonObject;
-  /** The names in `overrides` and `exclude` that direct edits put there. They outlast a new import. */
-  readonly edited?: readonly string[];
   /** What an MCP server declared when it was last read. */
   readonly capabilities?: JsonObject;
+}
+
+export type ToolFilter = NonNullable<Source['include']>;
+
+export interface ToolkitSettings extends Readonly<SettingsDocument> {
+  readonly name: string;
+  readonly discovery: NonNullable<SettingsDocument['discovery']>;
+  readonly upstreams: readonly Upstream[];
+}
+
+/** An MCP server that prompts and resources were imported from. */
+export interface Upstream {
+  readonly url: string;
+  readonly config?: ToolConfig;
+  /** What it declared when it was last read. */
+  readonly capabilities: JsonObject;
 }
 
 export interface StoredSettings extends ToolkitSettings {
@@ -74,8 +66,7 @@ export interface Sections {
 
 export type SectionName = keyof Sections;
 
-export const OFFERING_SECTIONS = ['prompts', 'resources', 'resource_templates'] as const;
-export type OfferingSection = (typeof OFFERING_SECTIONS)[number];
+export const OFFERING_SECTIONS: readonly OfferingSection[] = ['prompts', 'resources', 'resource_templates'];
 export const SECTION_NAMES: readonly SectionName[] = ['settings', 'sources', ...OFFERING_SECTIONS];
 
 /** What a method returns is shared and must not be changed. */

@@ -1,48 +1,25 @@
 /** A toolkit as the gateway reads it. How it is stored and edited is the registry's business. */
-import type { JsonObject } from '../core/json';
-import type { ToolConfig } from './tool-config';
 
-export type Status = 'enabled' | 'disabled';
-export const ENDPOINT_TYPES = ['internal', 'http', 'lambda', 'grpc', 'mcp-bridge'] as const;
-export type EndpointType = (typeof ENDPOINT_TYPES)[number];
+import type { JsonObject } from '../core/json';
+import type { status } from '../input/fields';
+import type { Parsed } from '../input/kit';
+import type { ToolDefinition, ToolkitSettings, Upstream } from './content';
+import type { policySchema } from './schemas/policy';
+
+export type Status = Parsed<typeof status>;
 
 /** The lists whose changes MCP announces. `resources` covers their templates. */
 export const LIST_KINDS = ['tools', 'prompts', 'resources'] as const;
 export type ListKind = (typeof LIST_KINDS)[number];
 
 /** What a toolkit's own team may not change. */
-export interface Policy {
-  readonly public?: boolean;
-  readonly allowed_targets?: readonly string[];
-  readonly anonymous_rate_limit?: number;
-  /** How much of a call's arguments and result its record keeps. */
-  readonly audit?: 'metadata' | 'truncated' | 'full';
-  readonly stack_changes?: StackChanges;
-}
+export type Policy = Omit<Parsed<typeof policySchema>, 'id'>;
+export type StackChanges = NonNullable<Policy['stack_changes']>;
 
-/** What a CDK stack has changed in a policy: the values and targets that it took out, and those that it put in. */
-export interface StackChanges {
-  readonly before: Omit<Policy, 'stack_changes'>;
-  readonly after: Omit<Policy, 'stack_changes'>;
-}
-
-export interface Tool {
+export interface Tool extends Omit<ToolDefinition, 'mcp'> {
   readonly name: string;
   /** Exactly what clients are shown: MCP's fields, known or not, with fixed arguments left out of the schema. */
-  readonly listed: JsonObject & { readonly name: string; readonly inputSchema: JsonObject };
-  readonly endpoint_type: EndpointType;
-  readonly endpoint_url?: string;
-  /** The tool's own; the toolkit's defaults are not merged in. */
-  readonly config?: ToolConfig;
-  readonly fixed_arguments?: JsonObject;
-}
-
-/** An MCP server that prompts and resources were imported from. */
-export interface Upstream {
-  readonly url: string;
-  readonly config?: ToolConfig;
-  /** What it declared when it was last read. */
-  readonly capabilities: JsonObject;
+  readonly listed: ToolDefinition['mcp'];
 }
 
 /** A prompt, a resource or a resource template. */
@@ -51,15 +28,6 @@ export interface Offering {
   readonly upstream: Upstream;
   /** A prompt's name there, if it is listed under another. */
   readonly upstreamName?: string;
-}
-
-export interface ToolkitSettings {
-  readonly name: string;
-  readonly description?: string;
-  readonly instructions?: string;
-  readonly discovery: 'list' | 'search';
-  readonly config?: ToolConfig;
-  readonly upstreams: readonly Upstream[];
 }
 
 /**

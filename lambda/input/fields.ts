@@ -1,9 +1,11 @@
-/** The pieces that the admin API's schemas share. */
+/** The pieces that the schemas of definitions and requests share. */
 import { z } from 'zod';
 import { isJsonObject, type JsonObject } from '../core/json';
 import { isToolkitId, isToolName, TOOL_NAME_RULE, TOOLKIT_ID_RULE } from '../core/names';
-import type { Status } from '../definitions/toolkit';
 import { describeIssue } from './parse';
+
+/** For the schemas that are handed this module: see `SchemaKit`. */
+export { z };
 
 export function jsonSchemaOf(schema: z.ZodType): JsonObject {
   const { $schema: _dialect, ...described } = z.toJSONSchema(schema, { io: 'input', unrepresentable: 'any' });
@@ -71,6 +73,7 @@ export function listOf<T>(item: z.ZodType<T>, most: number): z.ZodType<T[]> {
   }, z.array(item).max(most));
 }
 
+export const shortName = z.string().min(1).max(256);
 export const toolkitId = z.string().refine(isToolkitId, TOOLKIT_ID_RULE);
 export const toolName = z.string().refine(isToolName, TOOL_NAME_RULE);
 export const sourceName = toolName;
@@ -81,7 +84,7 @@ export const address = z
   .max(8_192)
   .refine((url) => !/^[a-z]+:\/\/[^/?#]*@/i.test(url), "must not hold a user or password; use config.auth: 'basic:…'");
 
-export const status: z.ZodType<Status> = z.preprocess(
+export const status: z.ZodType<'enabled' | 'disabled'> = z.preprocess(
   (value) => (value === 1 ? 'enabled' : value === 0 ? 'disabled' : value),
   z.enum(['enabled', 'disabled']),
 );

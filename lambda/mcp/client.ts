@@ -22,7 +22,7 @@ export interface ClientProfile {
 }
 
 /** The client, as seen from inside one of its requests. */
-export interface ClientLink extends ClientProfile {
+export interface ClientPort extends ClientProfile {
   /** The digest of its session's id, if it has a session. */
   readonly session?: string;
   /** Sends a notification ahead of the reply. It is dropped if the client can't be reached. */

@@ -6,15 +6,14 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import type { Caller, TraceContext } from '../core/caller';
 import type { JsonObject } from '../core/json';
-import type { ToolConfig } from '../definitions/tool-config';
-import type { Policy } from '../definitions/toolkit';
 import type { Redactor } from '../secrets/redactor';
 import type { SecretOwner } from '../secrets/secret-store';
-import type { Reach } from './permit';
+import type { ConnectionConfig } from './config';
+import type { Reach, TargetPolicy } from './permit';
 
 /** The toolkit on whose behalf a request is made. A `Toolkit` is one. */
 export interface Scope extends SecretOwner {
-  readonly policy: Policy;
+  readonly policy: TargetPolicy;
 }
 
 export interface OutboundRequest {
@@ -67,5 +66,5 @@ export interface Outbound {
    * Cheap: open one for each call or import. Connections and tokens are shared behind it.
    * @param caller An import has none, and leaves out the headers, query fields and `auth` that would read one.
    */
-  open(scope: Scope, config: ToolConfig, caller?: Caller): Channel;
+  open(scope: Scope, config: ConnectionConfig, caller?: Caller): Channel;
 }

@@ -1,12 +1,12 @@
 import type { Caller, TraceContext } from '../core/caller';
 import type { JsonObject } from '../core/json';
 import { PRODUCT } from '../core/product';
-import { type ClientCredentials, DEFAULT_TIMEOUT_MS, type ToolConfig } from '../definitions/tool-config';
 import type { Redactor } from '../secrets/redactor';
 import { createSecretStore, type SecretStore } from '../secrets/secret-store';
 import type { Platform } from '../store/platform';
 import { afterTheCall, BackendError } from './backend-error';
 import type { Channel, Outbound, OutboundRequest, OutboundResponse, Scope } from './channel';
+import { type ClientCredentials, type ConnectionConfig, DEFAULT_TIMEOUT_MS } from './config';
 import { Credentials, withoutCaller } from './credentials';
 import { dialerFor, type WireRequest, type WireResponse } from './dialer';
 import { OAuthTokens } from './oauth-tokens';
@@ -38,7 +38,7 @@ class GuardedChannel implements Channel {
   constructor(
     private readonly shared: Shared,
     private readonly scope: Scope,
-    private readonly config: ToolConfig,
+    private readonly config: ConnectionConfig,
     caller?: Caller,
   ) {
     const tokenChannel = ({ token_url, network }: ClientCredentials): Channel => {

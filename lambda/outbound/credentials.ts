@@ -4,7 +4,6 @@ import { digest } from '../core/digest';
 import { refuseInvalid } from '../core/errors';
 import type { JsonObject } from '../core/json';
 import { quote } from '../core/names';
-import type { ClientCredentials, ToolConfig } from '../definitions/tool-config';
 import { attributeText, refuseAttribute } from '../secrets/caller-attributes';
 import { placedLiterals } from '../secrets/literals';
 import { Redactor } from '../secrets/redactor';
@@ -22,6 +21,7 @@ import type { Sent } from '../secrets/standing';
 import { BackendError } from './backend-error';
 import type { Channel } from './channel';
 import { noteBasic, noteCookies } from './compound-credentials';
+import type { ClientCredentials, ConnectionConfig } from './config';
 import { HEADER_VALUE } from './header-rules';
 import type { OAuthTokens } from './oauth-tokens';
 import { IN_BASIC, IN_COOKIE, IN_HEADER, IN_PATH, IN_QUERY, IN_SCOPE, type Placing } from './placings';
@@ -40,8 +40,8 @@ const IN_AUTH: Where = { place: 'auth', name: 'authorization' };
 const QUERY_DELIMITER = /(?=[?&])(?<!\$\{[^{}]{0,256})/;
 
 /** What can be sent on nobody's behalf. */
-export function withoutCaller(config: ToolConfig): ToolConfig {
-  const shared = (fields: ToolConfig['headers']): ToolConfig['headers'] =>
+export function withoutCaller(config: ConnectionConfig): ConnectionConfig {
+  const shared = (fields: ConnectionConfig['headers']): ConnectionConfig['headers'] =>
     fields &&
     Object.fromEntries(Object.entries(fields).filter(([, text]) => referencesIn(text, 'caller').length === 0));
   const auth = namesOf({ config: { auth: config.auth } }, 'caller').length === 0 ? config.auth : undefined;
@@ -55,7 +55,7 @@ export class Credentials {
   constructor(
     private readonly sources: CredentialSources,
     private readonly owner: SecretOwner,
-    private readonly config: ToolConfig,
+    private readonly config: ConnectionConfig,
     private readonly caller?: Caller,
   ) {
     const { headers, query } = config;

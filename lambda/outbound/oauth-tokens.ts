@@ -2,9 +2,9 @@
 import { LRUCache } from 'lru-cache';
 import type { Clock } from '../core/clock';
 import { isJsonObject, parseJson } from '../core/json';
-import type { ClientCredentials } from '../definitions/tool-config';
 import { BackendError, beforeTheCall } from './backend-error';
 import type { Channel } from './channel';
+import type { ClientCredentials } from './config';
 import { failureOf } from './failed-response';
 
 interface Grant {

@@ -3,12 +3,16 @@ import { isIP } from 'node:net';
 import { GatewayError } from '../core/errors';
 import { quote } from '../core/names';
 import type { NetworkSettings, Settings } from '../core/settings';
-import type { ToolConfig } from '../definitions/tool-config';
-import type { Policy } from '../definitions/toolkit';
 import { hostOf, isLoopbackAddress, isPublicAddress } from './addresses';
+import type { ConnectionConfig } from './config';
 import { hostnameOf, matchesNamed, matchesOrigin, type OriginPattern, parseOrigin, portOf } from './targets';
 
 export type Rules = Pick<Settings, 'defaultTargets' | 'networks' | 'outboundRoleArn'>;
+
+/** The part of a toolkit's policy that these rules read. */
+export interface TargetPolicy {
+  readonly allowed_targets?: readonly string[];
+}
 
 /** Where a connection may go: to public addresses, to whatever the host is, or through a network's relay. */
 export type Reach = 'public' | 'unchecked' | NetworkSettings;
@@ -17,7 +21,7 @@ const PUBLIC_HTTPS = ['https://*'];
 const parsedOrigins = new WeakMap<readonly string[], OriginPattern[]>();
 
 /** Undefined if anything goes. */
-function entriesOf(rules: Rules, policy: Policy): readonly string[] | undefined {
+function entriesOf(rules: Rules, policy: TargetPolicy): readonly string[] | undefined {
   return policy.allowed_targets ?? (rules.defaultTargets === 'anything' ? undefined : PUBLIC_HTTPS);
 }
 
@@ -27,12 +31,12 @@ function refuse(entry: string): never {
 }
 
 /** @param names What one target may be called; the first is shown in the refusal. */
-export function permitNamed(rules: Rules, policy: Policy, kind: string, ...names: string[]): void {
+export function permitNamed(rules: Rules, policy: TargetPolicy, kind: string, ...names: string[]): void {
   const entries = entriesOf(rules, policy);
   if (entries && !names.some((name) => matchesNamed(entries, kind, name))) refuse(`${kind}:${names[0]}`);
 }
 
-export function permitUrl(rules: Rules, policy: Policy, url: URL, { network, auth }: ToolConfig): Reach {
+export function permitUrl(rules: Rules, policy: TargetPolicy, url: URL, { network, auth }: ConnectionConfig): Reach {
   const service = typeof auth === 'string' && auth.startsWith('sigv4:') ? auth.split(':')[1] : undefined;
   if (service) permitNamed(rules, policy, `sigv4:${service}`, hostnameOf(url), url.host);
   if (network !== undefined) return permitNetwork(rules, policy, network);
@@ -56,7 +60,7 @@ export function notPublic(host: string): GatewayError {
   return new GatewayError('forbidden', `The host ${quote(host)} is not at a public address. ${remedy}`);
 }
 
-function permitNetwork(rules: Rules, policy: Policy, name: string): NetworkSettings {
+function permitNetwork(rules: Rules, policy: TargetPolicy, name: string): NetworkSettings {
   permitNamed(rules, policy, 'network', name);
   if (Object.hasOwn(rules.networks, name)) return rules.networks[name] as NetworkSettings;
   throw new GatewayError('invalid_request', `config.network: this gateway has no network named ${quote(name)}`);

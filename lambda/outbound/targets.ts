@@ -9,14 +9,10 @@ export interface OriginPattern {
 }
 
 const ORIGIN = /^(?:http|grpc)(s?):\/\/(?:(\*)|(\*\.)?([^\s*/\\:@?#[\]]+|\[[\da-f:.]+\]))(?::(\d{1,5}|\*))?\/?$/i;
-const NAMED = /^(?:lambda:[\w.:$*-]+|internal:[\w.*-]+|network:[\w.*-]+|sigv4:[a-z\d-]+:[\w.:*-]+)$/;
+const NAMED = /^(?:network:[\w.*-]+|sigv4:[a-z\d-]+:[\w.:*-]+)$/;
 
-export function targetFault(entry: string): string | undefined {
-  if (NAMED.test(entry) || parseOrigin(entry)) return undefined;
-  return (
-    "must be an origin with no path ('https://api.example.com', 'https://*.example.com'), 'lambda:NAME', " +
-    "'internal:NAME', 'sigv4:SERVICE:HOST' or 'network:NAME'"
-  );
+export function isConnectionEntry(entry: string): boolean {
+  return NAMED.test(entry) || parseOrigin(entry) !== undefined;
 }
 
 /** gRPC is HTTP/2, so `grpcs` and `https` name the same origins, as do `grpc` and `http`. */

@@ -1,6 +1,6 @@
 /** Answers one request, in the form that the client's revision reads. It never throws. */
 
-import { answerToolCall } from '../calls/steps/find';
+import type { ListField } from '../calls/catalogue';
 import { GatewayError } from '../core/errors';
 import { type JsonObject, stringifyJson } from '../core/json';
 import { quote } from '../core/names';
@@ -8,9 +8,10 @@ import { PRODUCT } from '../core/product';
 import { degradePromptResult, degradeToolResult } from '../mcp/degrade';
 import { META, TRAITS, type Traits } from '../mcp/revisions';
 import { errorText, metaOf, type RequestId, RPC_CODE, RpcError, type RpcRequest, toRpcError } from '../mcp/rpc';
+import { answerToolCall } from './call-tool';
 import { type Exchange, requireSession, type Services } from './exchange';
 import { discoverResult, initializeResult, requireLogLevel } from './handshake';
-import { type ListField, ListPage, listPage } from './lists';
+import { ListPage, listPage } from './lists';
 import { complete, getPrompt, readResource, subscribe, unsubscribe } from './offerings';
 import { fitsReply, replyTooLarge, shrinkToolResult } from './reply-size';
 

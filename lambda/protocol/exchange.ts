@@ -1,15 +1,13 @@
 /** What the protocol needs in order to answer one request. How it arrived is the transport's business. */
-import type { Audit } from '../audit/audit';
-import type { Backends, RequestContext } from '../calls/call';
+import type { CallContext } from '../calls/call';
+import type { Calls } from '../calls/create-calls';
 import type { Json, JsonObject } from '../core/json';
 import type { Log } from '../core/log';
-import type { ListKind, Toolkit, ToolkitReader } from '../definitions/toolkit';
+import type { ListKind } from '../definitions/toolkit';
 import { RPC_CODE, RpcError } from '../mcp/rpc';
 
 export interface Services {
-  readonly registry: ToolkitReader;
-  readonly backends: Backends;
-  readonly audit: Audit;
+  readonly calls: Calls;
   readonly log: Log;
 }
 
@@ -21,9 +19,7 @@ export interface SessionState {
   unsubscribe(uri: string): Promise<void>;
 }
 
-export interface Exchange extends Omit<RequestContext, 'toolkit'> {
-  /** The toolkits that the connection names, all of them granted. */
-  readonly toolkits: readonly Toolkit[];
+export interface Exchange extends CallContext {
   readonly session?: SessionState;
 }
 

@@ -3,7 +3,8 @@ import { isJsonObject, type Json, type JsonObject, stringifyJson } from '../core
 import { formatBytes, LIMITS } from '../core/limits';
 import { quote } from '../core/names';
 import { PRODUCT } from '../core/product';
-import type { Toolkit, Upstream } from '../definitions/toolkit';
+import type { Upstream } from '../definitions/content';
+import type { Toolkit } from '../definitions/toolkit';
 import { type ClientProfile, LOG_LEVELS } from '../mcp/client';
 import { isRevision, LATEST_HANDSHAKE_REVISION, META, REVISIONS, type Revision, TRAITS } from '../mcp/revisions';
 import { RPC_CODE, RpcError } from '../mcp/rpc';
@@ -52,12 +53,12 @@ export function takesSubscriptions({ capabilities: { resources } }: Upstream): b
   return isJsonObject(resources) && resources.subscribe === true;
 }
 
-export async function initializeResult({ toolkits, client }: Exchange): Promise<JsonObject> {
-  return { protocolVersion: client.revision, serverInfo: PRODUCT, ...(await describeServer(toolkits)) };
+export async function initializeResult({ catalogue, client }: Exchange): Promise<JsonObject> {
+  return { protocolVersion: client.revision, serverInfo: PRODUCT, ...(await describeServer(catalogue.toolkits)) };
 }
 
-export async function discoverResult({ toolkits }: Exchange): Promise<JsonObject> {
-  return { supportedVersions: NEWEST_FIRST, ...(await describeServer(toolkits)) };
+export async function discoverResult({ catalogue }: Exchange): Promise<JsonObject> {
+  return { supportedVersions: NEWEST_FIRST, ...(await describeServer(catalogue.toolkits)) };
 }
 
 /** Prompts and resources are declared even while there are none, so that a client hears when some are imported. */

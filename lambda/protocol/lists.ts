@@ -1,18 +1,15 @@
 /** The four lists, served from cached bytes. A cursor names the list's version, so that pages never mix two. */
+
 import { LRUCache } from 'lru-cache';
-import { CALL_TOOL, SEARCH_TOOL } from '../calls/discovery/listing';
+import { type Catalogue, kindOf, type ListField } from '../calls/catalogue';
 import { shownName } from '../calls/names';
-import { digest } from '../core/digest';
 import { type Json, type JsonObject, stringifyJson } from '../core/json';
-import type { ListKind, Toolkit } from '../definitions/toolkit';
 import { degradeTool } from '../mcp/degrade';
 import { TRAITS, type Traits } from '../mcp/revisions';
 import { type Exchange, invalidParams } from './exchange';
 
 /** Many clients ignore `nextCursor`, so a page is large enough for a few thousand tools. */
 const PAGE_LENGTH = 4 * 1024 * 1024;
-
-export type ListField = 'tools' | 'prompts' | 'resources' | 'resourceTemplates';
 
 /** One page of a list, whose entries are JSON text already. */
 export class ListPage {
@@ -32,21 +29,16 @@ const rendered = new LRUCache<string, ListPage>({
   sizeCalculation: ({ entries }) => entries.length + 1,
 });
 
-/** Differs whenever the connection's list of that kind does. */
-export function listVersion(toolkits: readonly Toolkit[], kind: ListKind): string {
-  return digest(toolkits.map(({ id, incarnation, versions }) => id + incarnation + versions[kind]).join()).slice(0, 16);
-}
-
 export async function listPage(field: ListField, exchange: Exchange, { cursor }: JsonObject): Promise<ListPage> {
-  const { toolkits, client, session } = exchange;
-  const kind = field === 'resourceTemplates' ? 'resources' : field;
-  const version = listVersion(toolkits, kind);
+  const { catalogue, client, session } = exchange;
+  const kind = kindOf(field);
+  const version = catalogue.version(kind);
   const traits = TRAITS[client.revision];
 
   const place = placeOf(cursor, version);
 
   const key = [field, place, traits.booleanSchemas, traits.structuredContent === 'anything'].join();
-  const page = rendered.get(key) ?? (await render(field, toolkits, traits, place));
+  const page = rendered.get(key) ?? (await render(field, catalogue, traits, place));
   rendered.set(key, page);
   await session?.noteListed(kind, version);
   return page;
@@ -63,15 +55,16 @@ function placeOf(cursor: Json | undefined, version: string): Place {
 /** Loads one toolkit at a time, and none that the page doesn't reach. */
 async function render(
   field: ListField,
-  toolkits: readonly Toolkit[],
+  catalogue: Catalogue,
   traits: Traits,
   [version, firstToolkit, firstEntry]: Place,
 ): Promise<ListPage> {
+  const { toolkits } = catalogue;
   const texts: string[] = [];
   let length = 0;
   for (const [at, toolkit] of toolkits.entries()) {
     if (at < firstToolkit) continue;
-    for (const [index, entry] of (await entriesOf(field, toolkit, toolkits.slice(0, at))).entries()) {
+    for (const [index, entry] of (await catalogue.listed(toolkit, field)).entries()) {
       if (at === firstToolkit && index < firstEntry) continue;
       const readable = field === 'tools' ? degradeTool(entry, traits) : entry;
       const text = stringifyJson({ ...readable, name: shownName(toolkits, { toolkit, name: String(entry.name) }) });
@@ -82,14 +75,4 @@ async function render(
     }
   }
   return new ListPage(field, texts.join());
-}
-
-async function entriesOf(field: ListField, toolkit: Toolkit, earlier: readonly Toolkit[]): Promise<JsonObject[]> {
-  if (field === 'tools' && (await toolkit.settings()).discovery === 'search') return [SEARCH_TOOL, CALL_TOOL];
-  const listedIn = async (each: Toolkit): Promise<JsonObject[]> => (await each[field]()).map(({ listed }) => listed);
-  if (field === 'tools' || field === 'prompts') return listedIn(toolkit);
-  // A URI has no prefix, so reading one that an earlier toolkit serves would give that toolkit's content.
-  const address = field === 'resources' ? 'uri' : 'uriTemplate';
-  const taken = new Set((await Promise.all(earlier.map(listedIn))).flat().map((listed) => listed[address]));
-  return (await listedIn(toolkit)).filter((listed) => !taken.has(listed[address]));
 }

@@ -1,34 +1,35 @@
 /** Prompts, resources and completion: each request goes to the upstream that the thing was imported from. */
-
-import { locate, notFoundIn } from '../calls/names';
-import { type Operation, recorded, timeoutOf } from '../calls/steps/record';
-import { matchesTemplate } from '../calls/uri-template';
-import { isJsonObject, type Json, type JsonObject } from '../core/json';
+import type { Call, Operation } from '../calls/call';
+import type { LocatedOffering } from '../calls/catalogue';
+import { type Located, notFoundIn } from '../calls/names';
+import { isJsonObject, type JsonObject } from '../core/json';
 import { quote } from '../core/names';
-import type { Offering, Toolkit } from '../definitions/toolkit';
+import type { Toolkit } from '../definitions/toolkit';
 import { TRAITS } from '../mcp/revisions';
 import { RPC_CODE, RpcError } from '../mcp/rpc';
 import { type Exchange, invalidParams, requireSession, requireText, type Services } from './exchange';
 import { takesSubscriptions } from './handshake';
 
-export interface Found extends Offering {
-  readonly toolkit: Toolkit;
-}
+type Asked = Omit<Operation, 'name'>;
 
-export function getPrompt(services: Services, exchange: Exchange, params: JsonObject): Promise<JsonObject> {
+export async function getPrompt(services: Services, exchange: Exchange, params: JsonObject): Promise<JsonObject> {
+  const asked = { method: 'prompts/get', subject: 'prompt' } as const;
+  const shown = requireText(params, 'name');
+  const prompt = await exchange.catalogue.locatePrompt(shown);
+  if (!prompt) return refuse(services, exchange, asked, shown, promptNotFound(exchange, shown));
   const args = isJsonObject(params.arguments) ? params.arguments : {};
-  const asked = { method: 'prompts/get', toolName: textOf(params.name), arguments: args } as const;
-  const find = (): Promise<Found> => requirePrompt(exchange, requireText(params, 'name'));
-  return forwardRecorded(services, exchange, asked, find, (prompt) => ({ ...params, name: upstreamName(prompt) }));
+  return services.calls.run(callOf(exchange, asked, prompt, args, { ...params, name: upstreamName(prompt) }));
 }
 
-export function readResource(services: Services, exchange: Exchange, params: JsonObject): Promise<JsonObject> {
-  const asked = { method: 'resources/read', toolName: textOf(params.uri), arguments: { uri: params.uri } } as const;
-  const find = (): Promise<Found> => requireResource(exchange, requireText(params, 'uri'));
-  return forwardRecorded(services, exchange, asked, find, () => params);
+export async function readResource(services: Services, exchange: Exchange, params: JsonObject): Promise<JsonObject> {
+  const asked = { method: 'resources/read', subject: 'resource' } as const;
+  const uri = requireText(params, 'uri');
+  const resource = await exchange.catalogue.locateResource(uri);
+  if (!resource) return refuse(services, exchange, asked, uri, resourceNotFound(exchange, uri));
+  return services.calls.run(callOf(exchange, asked, resource, { uri }, params));
 }
 
-export async function complete(services: Services, exchange: Exchange, params: JsonObject): Promise<JsonObject> {
+export async function complete({ calls }: Services, exchange: Exchange, params: JsonObject): Promise<JsonObject> {
   const { ref } = params;
   if (!isJsonObject(ref) || (ref.type !== 'ref/prompt' && ref.type !== 'ref/resource')) {
     throw invalidParams("'params.ref.type' must be 'ref/prompt' or 'ref/resource'");
@@ -37,9 +38,10 @@ export async function complete(services: Services, exchange: Exchange, params: J
   const found = isPrompt
     ? await requirePrompt(exchange, requireText(ref, 'name', 'params.ref.name'))
     : await requireResource(exchange, requireText(ref, 'uri', 'params.ref.uri'));
-  // 2024-11-05 has completion but no capability for it, so only the upstream's answer can tell.
+  const asked = { method: 'completion/complete', subject: isPrompt ? 'prompt' : 'resource' } as const;
   const sent = isPrompt ? { ...params, ref: { ...ref, name: upstreamName(found) } } : params;
-  return forward(services, exchange, found, 'completion/complete', sent).catch((error) => {
+  // 2024-11-05 has completion but no capability for it, so only the upstream's answer can tell.
+  return calls.run(callOf(exchange, asked, found, {}, sent)).catch((error) => {
     if (error instanceof RpcError && error.code === RPC_CODE.methodNotFound) return { completion: { values: [] } };
     throw error;
   });
@@ -48,7 +50,7 @@ export async function complete(services: Services, exchange: Exchange, params: J
 export async function subscribe(exchange: Exchange, params: JsonObject): Promise<JsonObject> {
   const session = requireSession(exchange, 'resources/subscribe');
   const uri = requireText(params, 'uri');
-  const { upstream } = await requireResource(exchange, uri);
+  const { upstream } = (await requireResource(exchange, uri)).offering;
   if (!takesSubscriptions(upstream)) throw invalidParams(`The server behind ${quote(uri)} takes no subscriptions`);
   await session.subscribe(uri);
   return {};
@@ -59,72 +61,45 @@ export async function unsubscribe(exchange: Exchange, params: JsonObject): Promi
   return {};
 }
 
-/** A listed resource wins over a template, and an earlier toolkit over a later one. No other URI goes upstream. */
-export async function findResource(toolkits: readonly Toolkit[], uri: string): Promise<Found | undefined> {
-  for (const toolkit of toolkits) {
-    const resource = (await toolkit.resources()).find(({ listed }) => listed.uri === uri);
-    if (resource) return { ...resource, toolkit };
-  }
-  for (const toolkit of toolkits) {
-    const templates = await toolkit.resourceTemplates();
-    const template = templates.find(({ listed }) => matchesTemplate(String(listed.uriTemplate), uri));
-    if (template) return { ...template, toolkit };
-  }
-  return undefined;
-}
-
-async function requireResource({ toolkits, client }: Exchange, uri: string): Promise<Found> {
-  const found = await findResource(toolkits, uri);
-  if (found) return found;
-  throw new RpcError(TRAITS[client.revision].resourceNotFoundCode, notFoundIn(toolkits, 'Resource', uri), { uri });
-}
-
-async function requirePrompt({ toolkits }: Exchange, shown: string): Promise<Found> {
-  const namesIn = async (toolkit: Toolkit): Promise<string[]> =>
-    (await toolkit.prompts()).map(({ listed }) => String(listed.name));
-  const located = await locate(toolkits, shown, namesIn);
-  const prompt = (await located?.toolkit.prompts())?.find(({ listed }) => listed.name === located?.name);
-  if (!located || !prompt) throw invalidParams(notFoundIn(toolkits, 'Prompt', shown));
-  return { ...prompt, toolkit: located.toolkit };
-}
-
-function upstreamName(prompt: Offering): string {
-  return prompt.upstreamName ?? String(prompt.listed.name);
-}
-
-function textOf(name: Json | undefined): string {
-  return typeof name === 'string' ? name : '';
-}
-
-async function forwardRecorded(
-  services: Services,
+function callOf(
   exchange: Exchange,
-  asked: Operation,
-  find: () => Promise<Found>,
-  paramsFor: (found: Found) => JsonObject,
-): Promise<JsonObject> {
-  let found: Found;
-  try {
-    found = await find();
-  } catch (error) {
-    // The arguments stay out of this record, since they may have been meant for another team's toolkit.
-    const context = { ...exchange, toolkit: exchange.toolkits[0] as Toolkit };
-    return recorded(services, context, { ...asked, arguments: {} }, () => Promise.reject(error));
-  }
-  const { toolkit, upstream, listed } = found;
-  const toolName = String(asked.method === 'prompts/get' ? listed.name : (listed.uri ?? listed.uriTemplate));
-  const operation = { ...asked, toolName, callee: { timeoutMs: await timeoutOf(toolkit, upstream.config) } };
-  return recorded(services, { ...exchange, toolkit }, operation, (traced) =>
-    services.backends.forward(upstream, asked.method, paramsFor(found), traced),
-  );
-}
-
-function forward(
-  { backends }: Services,
-  exchange: Exchange,
-  { upstream, toolkit }: Found,
-  method: string,
+  asked: Asked,
+  { toolkit, name }: Located,
+  args: JsonObject,
   params: JsonObject,
+): Call {
+  return { ...exchange, toolkit, operation: { ...asked, name }, arguments: args, params };
+}
+
+/** The arguments stay out of its record, since they may have been meant for another team's toolkit. */
+function refuse(
+  { calls }: Services,
+  exchange: Exchange,
+  asked: Asked,
+  name: string,
+  error: RpcError,
 ): Promise<JsonObject> {
-  return backends.forward(upstream, method, params, { ...exchange, toolkit });
+  const first = { toolkit: exchange.catalogue.toolkits[0] as Toolkit, name };
+  return calls.answer(callOf(exchange, asked, first, {}, {}), () => Promise.reject(error));
+}
+
+async function requirePrompt(exchange: Exchange, shown: string): Promise<LocatedOffering> {
+  return (await exchange.catalogue.locatePrompt(shown)) ?? Promise.reject(promptNotFound(exchange, shown));
+}
+
+async function requireResource(exchange: Exchange, uri: string): Promise<LocatedOffering> {
+  return (await exchange.catalogue.locateResource(uri)) ?? Promise.reject(resourceNotFound(exchange, uri));
+}
+
+function promptNotFound({ catalogue }: Exchange, shown: string): RpcError {
+  return invalidParams(notFoundIn(catalogue.toolkits, 'Prompt', shown));
+}
+
+function resourceNotFound({ catalogue, client }: Exchange, uri: string): RpcError {
+  const message = notFoundIn(catalogue.toolkits, 'Resource', uri);
+  return new RpcError(TRAITS[client.revision].resourceNotFoundCode, message, { uri });
+}
+
+function upstreamName({ offering, name }: LocatedOffering): string {
+  return offering.upstreamName ?? name;
 }

@@ -1,6 +1,7 @@
 /** Turns what a registry stores into what the gateway serves, the same way for every implementation. */
 
-import type { OfferingSection, ToolDefinition, ToolRecord } from '../definitions/content';
+import type { ToolDefinition, ToolRecord } from '../definitions/content';
+import type { OfferingSection } from '../definitions/schemas/source';
 import type { Offering, Tool } from '../definitions/toolkit';
 import { withoutFixed } from '../json-schema/without-fixed';
 import type { Revision, StoredToolkit, ToolkitState } from './registry';
@@ -50,9 +51,10 @@ export function listingOrder(a: ToolRecord, b: ToolRecord): number {
 export function servedTool(definition: ToolDefinition): Tool {
   let tool = tools.get(definition);
   if (!tool) {
-    const { mcp, endpoint_type, endpoint_url, config, fixed_arguments } = definition;
+    const { mcp, ...rest } = definition;
+    const { fixed_arguments } = rest;
     const listed = fixed_arguments ? { ...mcp, inputSchema: withoutFixed(mcp.inputSchema, fixed_arguments) } : mcp;
-    tool = { name: mcp.name, listed, endpoint_type, endpoint_url, config, fixed_arguments };
+    tool = { name: mcp.name, listed, ...rest };
     tools.set(definition, tool);
   }
   return tool;

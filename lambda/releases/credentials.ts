@@ -1,6 +1,7 @@
 /** Keeps credentials out of revisions: literals go to the secret store, and only references are published. */
 import { GatewayError, refuseInvalid } from '../core/errors';
 import { quote } from '../core/names';
+import type { Note } from '../core/note';
 import type { Content, Sections, Source, ToolDefinition } from '../definitions/content';
 import type { ToolConfig } from '../definitions/tool-config';
 import type { Slot } from '../registry/registry';
@@ -8,7 +9,6 @@ import { sealLiterals } from '../secrets/literals';
 import { type Misspelling, misspellingsIn } from '../secrets/misspellings';
 import { type CredentialHolder, secretNames, templatesOf } from '../secrets/references';
 import { createSecretStore, type SecretStore } from '../secrets/secret-store';
-import type { Note } from '../sources/source';
 import type { Platform } from '../store/platform';
 import type { Difference } from './drafts/draft';
 

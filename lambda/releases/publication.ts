@@ -1,19 +1,20 @@
 /** The one way in which a toolkit's content and switches change: seal, compare, check, plan, commit, record. */
 
-import { checkIfMatch } from '../admin/http/if-match';
-import type { AdminContext } from '../admin/route';
 import { GatewayError } from '../core/errors';
+import { isSame } from '../core/json';
+import type { Note } from '../core/note';
 import type { Sections, ToolDefinition } from '../definitions/content';
 import { withoutOrigins } from '../definitions/tool-config';
 import type { Status } from '../definitions/toolkit';
 import type { FieldPath } from '../input/parse';
 import type { Change, Slot, StoredToolkit } from '../registry/registry';
-import type { Note } from '../sources/source';
 import { Checks } from './checks/checks';
 import { confineCredentials, confineReading, type Holdings } from './checks/credential-origins';
 import { summarize } from './checks/size';
+import type { WriteContext } from './context';
 import { Credentials } from './credentials';
-import { compare, type Difference, type Draft, isEmpty, isSame, type Origin } from './drafts/draft';
+import { compare, type Difference, type Draft, isEmpty, type Origin } from './drafts/draft';
+import { checkIfMatch } from './if-match';
 import { makePlan, type Plan } from './plans/plan';
 import { LOST_RACE, stampOf, writeSlot } from './slots';
 
@@ -61,7 +62,7 @@ export class Publication {
   private seen?: Slot;
 
   constructor(
-    readonly context: AdminContext,
+    readonly context: WriteContext,
     readonly id: string,
     private readonly intent: Intent,
   ) {

@@ -1,12 +1,12 @@
 /** The policy that a restored toolkit gets, if another was set after its deletion: no more open than either. */
 import { isIP } from 'node:net';
 import { DEFAULT_RATE_LIMIT } from '../access/limits/rate-limiter';
+import { isSame } from '../core/json';
+import type { Note } from '../core/note';
 import type { Settings } from '../core/settings';
 import type { Policy } from '../definitions/toolkit';
 import { isLoopbackAddress } from '../outbound/addresses';
 import { matchesNamed, type OriginPattern, parseOrigin } from '../outbound/targets';
-import type { Note } from '../sources/source';
-import { isSame } from './drafts/draft';
 
 /** Names every field, so that a new one doesn't compile until it has its rule here. */
 type Rules = { readonly [Field in Exclude<keyof Required<Policy>, 'stack_changes'>]: Policy[Field] };

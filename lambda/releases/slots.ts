@@ -1,11 +1,11 @@
 /** Repeats a write to a toolkit until no other writer gets in between. */
 import { setTimeout as delay } from 'node:timers/promises';
-import type { AdminContext } from '../admin/route';
 import { GatewayError } from '../core/errors';
 import { quote } from '../core/names';
 import type { Slot, Stamp, ToolkitRegistry } from '../registry/registry';
+import type { WriteContext } from './context';
 
-export function stampOf({ parts, operator }: AdminContext): Stamp {
+export function stampOf({ parts, operator }: WriteContext): Stamp {
   return { by: operator, at: new Date(parts.clock.now()).toISOString() };
 }
 
@@ -13,7 +13,7 @@ export const LOST_RACE = Symbol('lost race');
 
 /** @param seen The slot on which earlier work for this request was based, if there was any. */
 export function writeSlot<T>(
-  context: AdminContext,
+  context: WriteContext,
   id: string,
   attempt: (slot: Slot) => Promise<T | typeof LOST_RACE>,
   seen?: Slot,

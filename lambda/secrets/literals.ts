@@ -4,7 +4,6 @@
  */
 import { unescape as percentDecode } from 'node:querystring';
 import type { JsonObject } from '../core/json';
-import type { ToolConfig } from '../definitions/tool-config';
 import { type CredentialHolder, hasReference, mapTexts, referenceTo, URL_FIELDS } from './references';
 import type { SecretStore } from './secret-store';
 import { hasKnownPrefix, isPlain, mayNameCredential, namesCredential, PATH_CREDENTIAL, SCHEME } from './signs';
@@ -22,6 +21,7 @@ export interface Sealed<Holder> {
   readonly literals: ReadonlyMap<string, string>;
 }
 
+type Auth = NonNullable<NonNullable<CredentialHolder['config']>['auth']>;
 type Replace = (literal: Sent) => string;
 
 export async function sealLiterals<Holder extends CredentialHolder>(
@@ -124,7 +124,7 @@ function isCredentialCookie(name: string, value: string): boolean {
   return isSessionCookie(name) || isCredential(name, value) || !isPlain(value);
 }
 
-function inAuth(auth: NonNullable<ToolConfig['auth']>, replace: Replace): ToolConfig['auth'] {
+function inAuth(auth: Auth, replace: Replace): Auth {
   const sealed = (value: string): string => unlessReferring({ value, place: 'auth', name: 'authorization' }, replace);
   if (typeof auth !== 'string') {
     return { ...auth, token_url: inUrl(auth.token_url, replace), client_secret: sealed(auth.client_secret) };

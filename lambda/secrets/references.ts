@@ -1,6 +1,5 @@
 /** `${secret:NAME}` and `${caller:NAME}`: how a definition names a secret, or a caller's attribute, without holding it. */
 import { isJsonObject, type Json, type JsonObject } from '../core/json';
-import type { ToolConfig } from '../definitions/tool-config';
 
 const NAME = /^[A-Za-z0-9_][\w.-]{0,127}$/;
 export const SECRET_NAME_RULE = "must be 1 to 128 letters, digits, '_', '-' or '.', and not start with '-' or '.'";
@@ -15,7 +14,11 @@ export type ReferenceKind = 'secret' | 'caller';
 
 /** A tool, a source, an upstream or a toolkit: whatever may hold credentials. */
 export interface CredentialHolder {
-  readonly config?: ToolConfig;
+  readonly config?: {
+    readonly headers?: Readonly<Record<string, string>>;
+    readonly query?: Readonly<Record<string, string>>;
+    readonly auth?: string | { readonly token_url: string; readonly client_secret: string };
+  };
   readonly fixed_arguments?: JsonObject;
   readonly endpoint_url?: string;
   readonly url?: string;

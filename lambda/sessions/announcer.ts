@@ -1,11 +1,13 @@
 /** Decides which `list_changed` notifications a stream owes its client. */
+import type { Clearance } from '../access/access';
+import { Catalogue } from '../calls/catalogue';
 import { digest, randomId } from '../core/digest';
-import { LIST_KINDS, type ListKind, type Toolkit } from '../definitions/toolkit';
-import { listVersion } from '../protocol/lists';
+import { LIST_KINDS, type ListKind } from '../definitions/toolkit';
 import type { ListVersions } from './sessions';
 
-export function listVersions(toolkits: readonly Toolkit[]): ListVersions {
-  return Object.fromEntries(LIST_KINDS.map((kind) => [kind, listVersion(toolkits, kind)])) as ListVersions;
+export function listVersions(clearance: Clearance): ListVersions {
+  const catalogue = new Catalogue(clearance);
+  return Object.fromEntries(LIST_KINDS.map((kind) => [kind, catalogue.version(kind)])) as ListVersions;
 }
 
 export class Announcer {

@@ -1,5 +1,5 @@
 /** Sessions, each one item under its id's digest. The id itself is known only to the client. */
-import type { Grant, KeyCredential } from '../access/access';
+import type { Clearance, KeyCredential } from '../access/access';
 import type { Clock } from '../core/clock';
 import { digest, randomId } from '../core/digest';
 import { GatewayError } from '../core/errors';
@@ -60,16 +60,16 @@ export function sessionEnded(): GatewayError {
 }
 
 /** Names the caller together with the toolkits' incarnations: an id that is created again inherits no session. */
-export function ownerOf({ caller, toolkits }: Grant): string {
+export function ownerOf({ caller, toolkits }: Clearance): string {
   return digest([caller.id, ...toolkits.map(({ id, incarnation }) => `${id}:${incarnation}`)].join()).slice(0, 22);
 }
 
-export function requireOwn(session: Session | undefined, grant: Grant): Session {
-  if (session && session.callerId !== grant.caller.id) {
-    const code = grant.caller.kind === 'anonymous' ? 'unauthorized' : 'forbidden';
+export function requireOwn(session: Session | undefined, clearance: Clearance): Session {
+  if (session && session.callerId !== clearance.caller.id) {
+    const code = clearance.caller.kind === 'anonymous' ? 'unauthorized' : 'forbidden';
     throw new GatewayError(code, 'Send the same credential that opened this session');
   }
-  if (session?.owner !== ownerOf(grant)) throw sessionEnded();
+  if (session?.owner !== ownerOf(clearance)) throw sessionEnded();
   return session;
 }
 

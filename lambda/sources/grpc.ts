@@ -7,8 +7,9 @@ import { Reflection } from '../backends/grpc/reflection';
 import { GrpcServer } from '../backends/grpc/server';
 import { GatewayError, hasCode } from '../core/errors';
 import { quote } from '../core/names';
+import type { Note } from '../core/note';
 import { createOutbound } from '../outbound/create-outbound';
-import type { Note, SourceContext, SourceReader, SourceTool } from './source';
+import type { SourceContext, SourceReader, SourceTool } from './source';
 
 /** Reflection, health checks and the like. */
 const INFRASTRUCTURE = /^grpc\.(reflection|health|channelz)\./;

@@ -5,9 +5,10 @@ import { type ListName, readList } from '../backends/mcp-bridge/lists';
 import { UpstreamClient } from '../backends/mcp-bridge/upstream';
 import { GatewayError } from '../core/errors';
 import { isJsonObject, type Json, type JsonObject } from '../core/json';
+import type { Note } from '../core/note';
 import { LATEST_HANDSHAKE_REVISION } from '../mcp/revisions';
 import { createOutbound } from '../outbound/create-outbound';
-import type { Note, SourceContent, SourceReader, SourceTool } from './source';
+import type { SourceContent, SourceReader, SourceTool } from './source';
 
 /** Older servers show some tools only to a client that can be asked for input, as some callers can. */
 const READER: Link['client'] = {

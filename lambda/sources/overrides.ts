@@ -1,10 +1,9 @@
 /** A source's `overrides`: which of them a tool gets, what one does, and the one that makes a given edit. */
-import { isJsonObject, type Json, type JsonObject } from '../core/json';
+import { isJsonObject, isSame, type Json, type JsonObject } from '../core/json';
 import type { Source } from '../definitions/content';
 import { unlessEmpty } from '../definitions/documents/tool';
 import { MERGED_BY_NAME, type Override } from '../definitions/schemas/tool';
 import { mergeConfig } from '../definitions/tool-config';
-import { isSame } from '../releases/drafts/draft';
 import { isGlob, matchesGlob } from './filter';
 
 type Keyed = readonly [key: string, override: Override];

@@ -1,11 +1,11 @@
 /** Runs a source's reader, within the time that the request has. */
 
-import type { AdminContext } from '../admin/route';
 import { GatewayError } from '../core/errors';
 import { quote } from '../core/names';
 import type { Source } from '../definitions/content';
 import { mergeConfig, type ToolConfig } from '../definitions/tool-config';
 import type { Slot } from '../registry/registry';
+import type { Platform } from '../store/platform';
 import type { SourceContent, SourceContext, SourceReader } from './source';
 
 /** Each brings a parser or a protocol client, which no other request should have to load. */
@@ -20,7 +20,7 @@ const WRITING_MS = 5_000;
 
 /** @param defaults The toolkit's `config`. */
 export async function readSource(
-  { parts, deadline }: AdminContext,
+  { parts, deadline }: { readonly parts: Platform; readonly deadline: number },
   slot: Slot,
   source: Source,
   defaults: ToolConfig | undefined,

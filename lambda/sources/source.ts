@@ -1,21 +1,14 @@
 import type { JsonObject } from '../core/json';
-import type { Source } from '../definitions/content';
+import type { Note } from '../core/note';
+import type { Source, ToolDefinition } from '../definitions/content';
 import type { ToolConfig } from '../definitions/tool-config';
-import type { EndpointType, Toolkit } from '../definitions/toolkit';
+import type { Toolkit } from '../definitions/toolkit';
 import type { Platform } from '../store/platform';
 
-export interface Note {
-  readonly name: string;
-  readonly reason: string;
-}
-
-export interface SourceTool {
+/** Its `config` is only what is particular to this tool: it is laid over the source's. */
+export interface SourceTool extends Omit<ToolDefinition, 'mcp'> {
   /** MCP's fields, known or not, under the name that the source gives. `read_only` filters on its `readOnlyHint`. */
   readonly mcp: JsonObject & { readonly name: string };
-  readonly endpoint_type: EndpointType;
-  readonly endpoint_url: string;
-  /** Only what is particular to this tool: it is laid over the source's `config`. */
-  readonly config?: ToolConfig;
   readonly tags?: readonly string[];
 }
 

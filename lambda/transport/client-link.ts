@@ -1,6 +1,6 @@
 /** How a backend reaches the client: messages go out on a stream, and answers come back through the inbox. */
 import { isJsonObject, type JsonObject, stringifyJson } from '../core/json';
-import type { ClientLink, ClientProfile } from '../mcp/client';
+import type { ClientPort, ClientProfile } from '../mcp/client';
 import { notificationText, RPC_CODE, RpcError } from '../mcp/rpc';
 import type { Inbox } from '../sessions/inbox';
 
@@ -15,7 +15,7 @@ export interface Outlet {
  * @param channel Unset if the client has no session.
  * @param outlet Unset if the client can take only the reply.
  */
-export function linkTo(inbox: Inbox, client: ClientProfile, channel?: string, outlet?: Outlet): ClientLink {
+export function linkTo(inbox: Inbox, client: ClientProfile, channel?: string, outlet?: Outlet): ClientPort {
   async function request(method: string, params: JsonObject | undefined, signal: AbortSignal): Promise<JsonObject> {
     if (!outlet || !channel) {
       throw new RpcError(RPC_CODE.methodNotFound, `'${method}' needs a client with a session that takes event streams`);

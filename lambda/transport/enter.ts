@@ -1,5 +1,5 @@
 /** Lets a request on `/mcp` in: checks its caller, and finds its session if it names one. */
-import type { Grant } from '../access/access';
+import type { Clearance } from '../access/access';
 import { GatewayError } from '../core/errors';
 import { requireOwn, type Session } from '../sessions/sessions';
 import type { Gateway } from './gateway';
@@ -13,13 +13,13 @@ export async function enter(
   sessionId: string | undefined,
   requests: number,
   maxAgeMs: number,
-): Promise<{ grant: Grant; session?: Session }> {
-  const [grant, found] = await Promise.all([
+): Promise<{ clearance: Clearance; session?: Session }> {
+  const [clearance, found] = await Promise.all([
     gateway.access.authorize({ ...target, requests, maxAgeMs }),
     sessionId ? gateway.sessions.find(sessionId, maxAgeMs) : undefined,
   ]);
-  if (!sessionId) return { grant };
-  return { grant, session: requireOwn(found?.transport === 'streamable' ? found : undefined, grant) };
+  if (!sessionId) return { clearance };
+  return { clearance, session: requireOwn(found?.transport === 'streamable' ? found : undefined, clearance) };
 }
 
 /** For `GET` and `DELETE`, which exist only inside a session and are never rate-limited. */
@@ -27,10 +27,10 @@ export async function enterSession(
   gateway: Gateway,
   incoming: Incoming,
   target: Target,
-): Promise<{ grant: Grant; session: Session }> {
-  const { grant, session } = await enter(gateway, target, incoming.header(SESSION_HEADER), 0, 0);
+): Promise<{ clearance: Clearance; session: Session }> {
+  const { clearance, session } = await enter(gateway, target, incoming.header(SESSION_HEADER), 0, 0);
   namedRevision(incoming);
-  if (session) return { grant, session };
+  if (session) return { clearance, session };
   const hint = `POST 'initialize' here and send its Mcp-Session-Id; a client of HTTP+SSE connects to /sse?id=${target.toolkitIds.join('+')}`;
   throw new GatewayError('method_not_allowed', `Without a session this URL takes only POST. ${hint}`, {
     headers: { allow: 'POST' },

@@ -2,7 +2,7 @@
  * What every held stream does: poll its channel, keep its lease, check that its caller still has access, and announce
  * changes. When to end, and how, is left to each kind of stream.
  */
-import type { Grant } from '../access/access';
+import type { Clearance } from '../access/access';
 import { GatewayError, hasCode } from '../core/errors';
 import { FRESH_MS } from '../core/limits';
 import type { ListKind } from '../definitions/toolkit';
@@ -53,7 +53,7 @@ export interface Holding {
   readonly incoming: Incoming;
   readonly out: EventStream;
   readonly target: Target;
-  readonly grant: Grant;
+  readonly clearance: Clearance;
   readonly lease: Lease;
   readonly announcer: Announcer;
 }
@@ -68,7 +68,7 @@ export function listChanged(kind: ListKind): string {
 }
 
 export class HeldStream {
-  private grant: Grant;
+  private clearance: Clearance;
   private renewedAt: number;
   /** True at first: a change may have come between the grant and the lease, when the fan-out couldn't find us. */
   private mustRecheck = true;
@@ -79,7 +79,7 @@ export class HeldStream {
     private readonly holding: Holding,
     private readonly rules: StreamRules,
   ) {
-    this.grant = holding.grant;
+    this.clearance = holding.clearance;
     this.renewedAt = gateway.clock.now();
     this.resources = new ResourceWatch(gateway, holding.target.requestId, holding.incoming.nextHop());
   }
@@ -130,7 +130,7 @@ export class HeldStream {
   }
 
   private hasExpired(): boolean {
-    return this.gateway.clock.now() >= (this.grant.caller.expiresAt ?? Infinity);
+    return this.gateway.clock.now() >= (this.clearance.caller.expiresAt ?? Infinity);
   }
 
   private async turn(): Promise<Ending | undefined> {
@@ -153,18 +153,18 @@ export class HeldStream {
       this.renewedAt = now;
       if (session) await sessions.touch(session, 'poll');
     }
-    await this.resources.follow(this.grant, this.rules.subscriber(session));
+    await this.resources.follow(this.clearance, this.rules.subscriber(session));
     return this.rules.turn({ session, letters });
   }
 
   private async authorize(maxAgeMs: number): Promise<void> {
     const { target, lease } = this.holding;
-    this.grant = await this.gateway.access.authorize({ ...target, requests: 0, maxAgeMs });
-    if (ownerOf(this.grant) !== lease.owner) throw new GatewayError('forbidden', 'The toolkit was created again');
+    this.clearance = await this.gateway.access.authorize({ ...target, requests: 0, maxAgeMs });
+    if (ownerOf(this.clearance) !== lease.owner) throw new GatewayError('forbidden', 'The toolkit was created again');
   }
 
   private announce(session: Session | undefined): boolean {
-    const due = this.holding.announcer.due(listVersions(this.grant.toolkits), session?.listed);
+    const due = this.holding.announcer.due(listVersions(this.clearance), session?.listed);
     for (const kind of due) this.rules.notify(listChanged(kind));
     return due.length > 0;
   }

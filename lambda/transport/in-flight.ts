@@ -1,6 +1,7 @@
 /** Runs one request on any transport, and watches for its cancellation. */
 
-import type { Grant } from '../access/access';
+import type { Clearance } from '../access/access';
+import { Catalogue } from '../calls/catalogue';
 import type { ClientProfile } from '../mcp/client';
 import type { RpcRequest } from '../mcp/rpc';
 import { type Answer, dispatch } from '../protocol/dispatch';
@@ -18,7 +19,7 @@ const SLOWEST_WATCH_MS = 1_000;
 
 export interface Conversation {
   readonly incoming: Incoming;
-  readonly grant: Grant;
+  readonly clearance: Clearance;
   readonly client: ClientProfile;
   readonly session?: Session;
 }
@@ -40,7 +41,7 @@ export class InFlight {
    */
   async run(startedAt: number): Promise<Answer | undefined> {
     const { gateway, request } = this;
-    const { incoming, grant, client, session } = this.conversation;
+    const { incoming, clearance, client, session } = this.conversation;
     if (gateway.clock.now() - startedAt >= IDLE_POLL_MS) await this.look(startedAt);
     if (this.cancelled) return undefined;
 
@@ -55,7 +56,8 @@ export class InFlight {
     const answer = await dispatch(
       gateway,
       {
-        ...grant,
+        caller: clearance.caller,
+        catalogue: new Catalogue(clearance),
         client: linkTo(gateway.inbox, client, session?.channel, this.outlet),
         session: session && stateOf(gateway.sessions, session),
         requestId: incoming.invocation.requestId,

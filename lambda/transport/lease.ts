@@ -1,4 +1,4 @@
-import type { Grant } from '../access/access';
+import type { Clearance } from '../access/access';
 import { listVersions } from '../sessions/announcer';
 import type { Acquired, StreamKind } from '../sessions/leases';
 import { ownerOf } from '../sessions/sessions';
@@ -9,17 +9,17 @@ export async function takeLease(
   { leases, audit }: Gateway,
   kind: StreamKind,
   channel: string,
-  grant: Grant,
+  clearance: Clearance,
 ): Promise<Acquired | undefined> {
-  const { caller, toolkits } = grant;
+  const { caller, toolkits } = clearance;
   const toolkitIds = toolkits.map(({ id }) => id);
   const facts = {
     kind,
     channel,
     callerId: caller.id,
     toolkitIds,
-    owner: ownerOf(grant),
-    versions: listVersions(toolkits),
+    owner: ownerOf(clearance),
+    versions: listVersions(clearance),
   };
   const acquired = await leases.acquire(facts, caller);
   if (acquired) audit.measure('HeldStreams', acquired.count);

@@ -22,7 +22,7 @@ const UNWATCHED_LIFE_MS = 5 * 60_000;
 
 export async function listen(
   gateway: Gateway,
-  { incoming, grant, client }: Conversation,
+  { incoming, clearance, client }: Conversation,
   target: Target,
   { id, params }: RpcRequest,
 ): Promise<void> {
@@ -31,9 +31,9 @@ export async function listen(
   if (!isJsonObject(filter))
     throw invalidParams("'params.notifications' must be an object, such as {toolsListChanged: true}");
   const kinds = LIST_KINDS.filter((kind) => filter[`${kind}ListChanged`] === true);
-  const uris = [...(await watchable(grant, requestedUris(filter))).keys()];
+  const uris = [...(await watchable(clearance, requestedUris(filter))).keys()];
   const wanted = [...kinds.map(listChanged), ...(uris.length > 0 ? [RESOURCE_UPDATED] : [])];
-  const lease = wanted.length > 0 ? (await takeLease(gateway, 'listen', randomId(), grant))?.lease : undefined;
+  const lease = wanted.length > 0 ? (await takeLease(gateway, 'listen', randomId(), clearance))?.lease : undefined;
 
   const out = new EventStream(incoming);
   const _meta = { [META.subscriptionId]: id };
@@ -61,7 +61,7 @@ export async function listen(
   const subscriber = uris.length > 0 ? { uris, client: { ...linkTo(gateway.inbox, client), notify } } : undefined;
   const stream = new HeldStream(
     gateway,
-    { incoming, out, target, grant, lease, announcer: new Announcer(lease.versions) },
+    { incoming, out, target, clearance, lease, announcer: new Announcer(lease.versions) },
     { notify, subscriber: () => subscriber, turn: async () => (clock.now() >= endAt ? 'idle' : undefined), finish },
   );
   background.defer(() => stream.hold());

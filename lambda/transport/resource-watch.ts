@@ -1,16 +1,17 @@
 /** While a stream is held, keeps its client's resource subscriptions open at their upstreams. */
-import type { Grant } from '../access/access';
-import type { RequestContext } from '../calls/call';
+
+import type { Clearance } from '../access/access';
+import type { CallContext } from '../calls/call';
+import { Catalogue, type LocatedOffering } from '../calls/catalogue';
+import type { Subscription } from '../calls/create-calls';
 import type { Caller, TraceContext } from '../core/caller';
 import { digest } from '../core/digest';
 import { hasCode } from '../core/errors';
 import { stringifyJson } from '../core/json';
 import { mergeConfig } from '../definitions/tool-config';
-import type { Upstream } from '../definitions/toolkit';
-import type { ClientLink } from '../mcp/client';
+import type { ClientPort } from '../mcp/client';
 import { OLDEST_REVISION } from '../mcp/revisions';
 import { takesSubscriptions } from '../protocol/handshake';
-import { type Found, findResource } from '../protocol/offerings';
 import { attributesRead } from '../secrets/caller-attributes';
 import { secretNames } from '../secrets/references';
 import { createSecretStore, type SecretStore } from '../secrets/secret-store';
@@ -24,7 +25,7 @@ const RECONNECT_MS = 15_000;
 
 export interface Subscriber {
   readonly uris: Iterable<string>;
-  readonly client: ClientLink;
+  readonly client: ClientPort;
 }
 
 export function sessionSubscriber(
@@ -38,20 +39,19 @@ export function sessionSubscriber(
 }
 
 /** The URIs that can be watched, each with where it is served. */
-export async function watchable({ toolkits }: Grant, uris: Iterable<string>): Promise<Map<string, Found>> {
-  const found = new Map<string, Found>();
+export async function watchable(clearance: Clearance, uris: Iterable<string>): Promise<Map<string, LocatedOffering>> {
+  const catalogue = new Catalogue(clearance);
+  const found = new Map<string, LocatedOffering>();
   for (const uri of uris) {
-    const resource = await findResource(toolkits, uri);
-    if (resource && takesSubscriptions(resource.upstream)) found.set(uri, resource);
+    const resource = await catalogue.locateResource(uri);
+    if (resource && takesSubscriptions(resource.offering.upstream)) found.set(uri, resource);
   }
   return found;
 }
 
-type Watch = Found & { readonly uris: string[] };
-
 export class ResourceWatch {
   private followed = '';
-  private wanted = new Map<string, Watch>();
+  private wanted = new Map<string, Subscription>();
   private secrets?: SecretStore;
   /** Each watch, under a description of all that it depends on. */
   private readonly running = new Map<string, AbortController>();
@@ -63,35 +63,35 @@ export class ResourceWatch {
   ) {}
 
   /** Starts and stops watches to match the subscriber, the toolkits and their secrets. Cheap if none changed. */
-  async follow(grant: Grant, subscriber: Subscriber | undefined): Promise<void> {
+  async follow(clearance: Clearance, subscriber: Subscriber | undefined): Promise<void> {
     if (!subscriber) return this.stop();
     const { client } = subscriber;
     const subscribed = [...subscriber.uris].sort();
     const followed = JSON.stringify([
       subscribed,
       client.logLevel,
-      grant.toolkits.map(({ revision, policy, secretsVersion }) => [revision, policy, secretsVersion]),
+      clearance.toolkits.map((each) => [each.revision, each.policy, each.secretsVersion, clearance.view.key(each)]),
     ]);
-    if (followed !== this.followed) this.wanted = await watchesFor(grant, subscribed, client);
+    if (followed !== this.followed) this.wanted = await watchesFor(clearance, subscribed, client);
     this.followed = followed;
 
     // On every turn, since a secret that is being rotated changes after its toolkit does.
-    const watches = new Map<string, Watch>();
-    for (const [name, watch] of this.wanted) watches.set(name + (await this.signIn(watch, grant.caller)), watch);
+    const watches = new Map<string, Subscription>();
+    for (const [name, watch] of this.wanted) watches.set(name + (await this.signIn(watch, clearance.caller)), watch);
     this.stop(new Set(watches.keys()));
-    for (const [name, { toolkit, upstream, uris }] of watches) {
+    for (const [name, subscription] of watches) {
       if (this.running.has(name)) continue;
       const stop = new AbortController();
       const context = {
-        toolkit,
-        caller: grant.caller,
+        caller: clearance.caller,
+        catalogue: new Catalogue(clearance),
         client,
         requestId: this.requestId,
         trace: this.trace,
         signal: stop.signal,
       };
       this.running.set(name, stop);
-      this.gateway.background.defer(() => this.watch(upstream, uris, context));
+      this.gateway.background.defer(() => this.watch(subscription, context));
     }
   }
 
@@ -104,7 +104,7 @@ export class ResourceWatch {
   }
 
   /** Stands for all that tells the upstream who is watching. */
-  private async signIn({ toolkit, upstream }: Watch, caller: Caller): Promise<string> {
+  private async signIn({ toolkit, upstream }: Subscription, caller: Caller): Promise<string> {
     const holder = { url: upstream.url, config: mergeConfig((await toolkit.settings()).config, upstream.config) };
     this.secrets ??= createSecretStore(this.gateway);
     const { secrets } = this;
@@ -112,11 +112,12 @@ export class ResourceWatch {
     return digest(stringifyJson([holder, values, attributesRead(holder, caller)]));
   }
 
-  private async watch(upstream: Upstream, uris: string[], context: RequestContext): Promise<void> {
-    const { backends, clock, log } = this.gateway;
-    const { toolkit, client, signal } = context;
+  private async watch(subscription: Subscription, context: CallContext): Promise<void> {
+    const { calls, clock, log } = this.gateway;
+    const { toolkit, uris } = subscription;
+    const { client, signal } = context;
     while (!signal.aborted) {
-      await backends.watch(upstream, uris, context).catch((err) => {
+      await calls.watch(context, subscription).catch((err) => {
         const level = hasCode(err, 'unavailable') ? 'error' : 'warn';
         log[level]({ err, toolkit_id: toolkit.id, request_id: this.requestId }, 'A resource subscription was lost');
       });
@@ -128,11 +129,16 @@ export class ResourceWatch {
 }
 
 /** One for each upstream, under a description of it and of its URIs. */
-async function watchesFor(grant: Grant, uris: readonly string[], client: ClientLink): Promise<Map<string, Watch>> {
-  const bySource = new Map<string, Watch>();
-  for (const [uri, found] of await watchable(grant, uris)) {
-    const source = JSON.stringify([found.toolkit.id, found.toolkit.policy, found.upstream, client.logLevel]);
-    bySource.set(source, { ...found, uris: [...(bySource.get(source)?.uris ?? []), uri] });
+async function watchesFor(
+  clearance: Clearance,
+  uris: readonly string[],
+  client: ClientPort,
+): Promise<Map<string, Subscription>> {
+  const bySource = new Map<string, Subscription>();
+  for (const [uri, { toolkit, offering }] of await watchable(clearance, uris)) {
+    const { upstream } = offering;
+    const source = JSON.stringify([toolkit.id, toolkit.policy, upstream, client.logLevel]);
+    bySource.set(source, { toolkit, upstream, uris: [...(bySource.get(source)?.uris ?? []), uri] });
   }
   return new Map([...bySource].map(([source, watch]) => [source + JSON.stringify(watch.uris), watch]));
 }

@@ -1,6 +1,6 @@
 /** `POST /mcp/message`: answers 202, runs the requests, and leaves their replies in the session's mailbox. */
 
-import type { Grant } from '../access/access';
+import type { Clearance } from '../access/access';
 import { randomId } from '../core/digest';
 import { GatewayError, hasCode } from '../core/errors';
 import { stringifyJson } from '../core/json';
@@ -41,7 +41,7 @@ async function accept(gateway: Gateway, incoming: Incoming, known: Session, enve
   const { admission, sessions, background } = gateway;
   const { requests } = envelope;
   const [first] = requests;
-  const grant = await authorize(gateway, incoming, known, requests);
+  const clearance = await authorize(gateway, incoming, known, requests);
   const newcomer = first?.method === 'initialize' ? negotiate(first.params) : undefined;
   if (newcomer) checkStorable(newcomer);
   if (newcomer) await sessions.introduce(known, newcomer);
@@ -53,7 +53,7 @@ async function accept(gateway: Gateway, incoming: Incoming, known: Session, enve
   const calls = requests.map((request) => ({ request, name: randomId(8) }));
   const ids = Object.fromEntries(calls.map(({ request, name }) => [name, stringifyJson(request.id)]));
   const session = first ? await admission.admit(known, ids) : known;
-  const conversation = { incoming, grant, client: clientOf(incoming, session), session };
+  const conversation = { incoming, clearance, client: clientOf(incoming, session), session };
   const arrivedAt = gateway.clock.now();
   background.defer(() => inTurn(calls, ({ request, name }) => answer(gateway, conversation, request, name, arrivedAt)));
 }
@@ -63,8 +63,8 @@ async function authorize(
   incoming: Incoming,
   session: Session,
   requests: readonly RpcRequest[],
-): Promise<Grant> {
-  const grant = await access.authorize({
+): Promise<Clearance> {
+  const clearance = await access.authorize({
     credential: incoming.credential() ?? session.queryKey,
     toolkitIds: session.toolkitIds,
     resource: session.resource,
@@ -72,8 +72,8 @@ async function authorize(
     maxAgeMs: requests.some(needsFreshRead) ? 0 : FRESH_MS,
     requestId: incoming.invocation.requestId,
   });
-  requireOwn(session, grant);
-  return grant;
+  requireOwn(session, clearance);
+  return clearance;
 }
 
 /** A client that reconnected doesn't initialize again: only its header can tell what it reads. */

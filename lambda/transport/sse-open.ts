@@ -13,9 +13,9 @@ export async function openSse(gateway: Gateway, incoming: Incoming): Promise<voi
   const { access, sessions, leases, rotations, background } = gateway;
   const target = incoming.target('/sse');
   const { credential, toolkitIds, resource } = target;
-  const grant = await access.authorize({ ...target, requests: 0, maxAgeMs: 0 });
+  const clearance = await access.authorize({ ...target, requests: 0, maxAgeMs: 0 });
   const { id, channel } = sessions.mint();
-  const acquired = await takeLease(gateway, 'sse', channel, grant);
+  const acquired = await takeLease(gateway, 'sse', channel, clearance);
   if (!acquired) {
     const message = `No more streams can be held now. Connect to /mcp/${toolkitIds.join('+')} instead, which needs none`;
     throw new GatewayError('unavailable', message, { headers: { 'retry-after': '30' } });
@@ -48,7 +48,7 @@ export async function openSse(gateway: Gateway, incoming: Incoming): Promise<voi
   const rules = new SseStream(gateway, incoming.invocation, out, id, session, missed);
   const stream = new HeldStream(
     gateway,
-    { incoming, out, target, grant, lease, announcer: new Announcer(lease.versions) },
+    { incoming, out, target, clearance, lease, announcer: new Announcer(lease.versions) },
     rules,
   );
   background.defer(() => stream.hold());

@@ -1,8 +1,8 @@
 /** Which revision a POST speaks, and the rules that a stateless one's headers must keep. */
 
-import { locateTool } from '../calls/names';
+import type { Clearance } from '../access/access';
+import { Catalogue } from '../calls/catalogue';
 import { type Json, stringifyJson } from '../core/json';
-import type { Toolkit } from '../definitions/toolkit';
 import type { ClientProfile } from '../mcp/client';
 import { decodeHeaderValue, mirroredArguments, mirroredName } from '../mcp/headers';
 import { isRevision, META, type Revision, TRAITS } from '../mcp/revisions';
@@ -44,12 +44,13 @@ export function statelessClient(incoming: Incoming, { method, params }: RpcReque
 /** Checks the `Mcp-Param-*` headers that the called tool's schema asks for. */
 export async function checkArgumentHeaders(
   incoming: Incoming,
-  toolkits: readonly Toolkit[],
+  clearance: Clearance,
   { method, params }: RpcRequest,
 ): Promise<void> {
   if (method !== 'tools/call' || typeof params?.name !== 'string') return;
-  const located = await locateTool(toolkits, params.name);
-  const tool = await located?.toolkit.tool(located.name);
+  const catalogue = new Catalogue(clearance);
+  const located = await catalogue.locateTool(params.name);
+  const tool = located && (await catalogue.tool(located.toolkit, located.name));
   for (const [header, value] of tool ? mirroredArguments(tool.listed.inputSchema, params.arguments) : []) {
     checkMirror(incoming, header, value);
   }

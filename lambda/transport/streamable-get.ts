@@ -30,18 +30,18 @@ const RETRY_MS: Record<Ending, number | undefined> = {
 export async function streamableGet(gateway: Gateway, incoming: Incoming): Promise<void> {
   const { sessions, clock, background } = gateway;
   const target = incoming.target('/mcp');
-  const { grant, session } = await enterSession(gateway, incoming, target);
+  const { clearance, session } = await enterSession(gateway, incoming, target);
   const client = profileOf(session) as ClientProfile;
   const idleMs = clock.now() - session.activeAt;
   const deserved = idleMs < IDLE_MS && gateway.ration.take(session.channel);
-  const lease = deserved ? (await takeLease(gateway, 'streamable', session.channel, grant))?.lease : undefined;
+  const lease = deserved ? (await takeLease(gateway, 'streamable', session.channel, clearance))?.lease : undefined;
   if (lease && !(await sessions.set(session, { holder: lease.id, seenAt: clock.now() }))) {
     await gateway.leases.release(lease);
     throw sessionEnded();
   }
 
   const out = new EventStream(incoming);
-  const announcer = new Announcer(listVersions(grant.toolkits), incoming.header('last-event-id'));
+  const announcer = new Announcer(listVersions(clearance), incoming.header('last-event-id'));
   const notify = (method: string, params?: JsonObject): void =>
     out.send(notificationText(method, params), announcer.eventId());
   for (const kind of announcer.due(announcer.versions, session.listed)) notify(listChanged(kind));
@@ -68,7 +68,7 @@ export async function streamableGet(gateway: Gateway, incoming: Incoming): Promi
   };
   const stream = new HeldStream(
     gateway,
-    { incoming, out, target, grant, lease, announcer },
+    { incoming, out, target, clearance, lease, announcer },
     {
       notify,
       subscriber: (present) => sessionSubscriber(gateway, present, out),

@@ -1,6 +1,6 @@
 /** `POST` and `DELETE` on `/mcp`. A request is answered on its own response, with or without a session. */
 
-import type { Grant } from '../access/access';
+import type { Clearance } from '../access/access';
 import { stringifyJson } from '../core/json';
 import { FRESH_MS } from '../core/limits';
 import type { ClientProfile } from '../mcp/client';
@@ -36,17 +36,17 @@ export async function streamablePost(gateway: Gateway, incoming: Incoming): Prom
   const initializing = !stateless && first?.method === 'initialize';
   const sessionId = stateless || initializing ? undefined : incoming.header(SESSION_HEADER);
   const maxAgeMs = envelope.requests.some(needsFreshRead) ? 0 : FRESH_MS;
-  const { grant, session } = await enter(gateway, target, sessionId, envelope.requests.length, maxAgeMs);
+  const { clearance, session } = await enter(gateway, target, sessionId, envelope.requests.length, maxAgeMs);
 
-  if (initializing) return respond(gateway, await initialize(gateway, incoming, target, grant, first), envelope);
+  if (initializing) return respond(gateway, await initialize(gateway, incoming, target, clearance, first), envelope);
   const client = stateless ?? handshakeClient(incoming, session);
   checkBatching(envelope, client.revision);
   if (session) await receive(gateway, session, envelope);
   if (!first) return void incoming.reply.code(202).send();
 
-  const conversation = { incoming, grant, client, session };
+  const conversation = { incoming, clearance, client, session };
   if (stateless && first.method === 'subscriptions/listen') return listen(gateway, conversation, target, first);
-  if (stateless) await checkArgumentHeaders(incoming, grant.toolkits, first);
+  if (stateless) await checkArgumentHeaders(incoming, clearance, first);
   return respond(gateway, conversation, envelope);
 }
 
@@ -66,7 +66,7 @@ async function initialize(
   { sessions }: Gateway,
   incoming: Incoming,
   { toolkitIds, resource }: Target,
-  grant: Grant,
+  clearance: Clearance,
   request: RpcRequest,
 ): Promise<Conversation> {
   const client = negotiate(request.params);
@@ -74,13 +74,13 @@ async function initialize(
   const { id, channel } = sessions.mint();
   const session = await sessions.create(channel, {
     transport: 'streamable',
-    callerId: grant.caller.id,
-    owner: ownerOf(grant),
+    callerId: clearance.caller.id,
+    owner: ownerOf(clearance),
     toolkitIds,
     resource,
-    listed: listVersions(grant.toolkits),
+    listed: listVersions(clearance),
     client: stringifyJson(client),
   });
   incoming.reply.header(SESSION_HEADER, id);
-  return { incoming, grant, client, session };
+  return { incoming, clearance, client, session };
 }

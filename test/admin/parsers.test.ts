@@ -1,6 +1,5 @@
 import fc from 'fast-check';
 import Fastify from 'fastify';
-import { checkIfMatch, etag } from '../../lambda/admin/http/if-match';
 import { checkPath, checkToolkitId } from '../../lambda/admin/http/paths';
 import { ROUTES } from '../../lambda/admin/routes';
 import { GatewayError } from '../../lambda/core/errors';
@@ -8,6 +7,7 @@ import { parseJson } from '../../lambda/core/json';
 import { applyPatch } from '../../lambda/input/patch';
 import { blankComments, JSON_NUMBER, pastingFault, placeOf } from '../../lambda/input/text';
 import { resolveLocalRef } from '../../lambda/json-schema/local-ref';
+import { checkIfMatch, etag } from '../../lambda/releases/if-match';
 import { attempt, forAll, joined, nearly, SEEDED, textOf } from '../support/properties';
 
 test('a path that passes means the same to IAM, to a URL parser and to the router', async () => {

@@ -1,13 +1,13 @@
 import { create, fromJson, toBinary } from '@bufbuild/protobuf';
 import { FileDescriptorProtoSchema } from '@bufbuild/protobuf/wkt';
 import fc from 'fast-check';
-import { checkTool } from '../../lambda/backends/checks';
 import { Linker, readDescriptor } from '../../lambda/backends/grpc/descriptors';
 import { leastJsonLength } from '../../lambda/backends/grpc/json-size';
 import { Reflection } from '../../lambda/backends/grpc/reflection';
 import { GatewayError } from '../../lambda/core/errors';
 import { parseJson } from '../../lambda/core/json';
 import { LIMITS } from '../../lambda/core/limits';
+import { checkTool } from '../../lambda/definitions/check-tool';
 import { readGrpc } from '../../lambda/sources/grpc';
 import { type Shop, shopDescriptor, startShop } from '../fixtures/grpc-shop';
 import { eventually } from '../support/eventually';

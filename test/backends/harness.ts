@@ -1,6 +1,9 @@
-/** Calls tools through `Backends`, without the registry or a transport in front. */
+/** Calls tools through the pipeline, with no transport in front and no registry or records behind. */
 
-import { createBackends } from '../../lambda/calls/pipeline';
+import { WHOLE_TOOLKITS } from '../../lambda/access/view';
+import { toolCall } from '../../lambda/calls/call';
+import { Catalogue } from '../../lambda/calls/catalogue';
+import { createCalls } from '../../lambda/calls/create-calls';
 import type { Settings } from '../../lambda/core/settings';
 import { createSecretStore } from '../../lambda/secrets/secret-store';
 import { type Answer, startBackend } from '../support/backend';
@@ -16,7 +19,8 @@ export function toolOf({ name = 'tool', inputSchema = { type: 'object' }, output
 
 export async function startHarness(settings: Partial<Settings> = {}) {
   const platform = await startPlatform(settings);
-  const backends = createBackends(platform);
+  const unrecorded = { call: ({ trace }, run) => run(trace, async () => {}) };
+  const calls = createCalls(platform, undefined, unrecorded);
   const owned = [platform];
   const own = (resource) => {
     owned.push(resource);
@@ -24,18 +28,19 @@ export async function startHarness(settings: Partial<Settings> = {}) {
   };
 
   async function call(definition, args = {}, { policy = {}, defaults, attributes = {}, owner, ...context } = {}) {
-    return backends.callTool({
-      toolkit: { ...OWNER, ...owner, policy, settings: async () => ({ config: defaults }) },
-      caller: { kind: 'key', id: 'key:k1', attributes },
-      client: {},
-      requestId: 'request-1',
-      trace: {},
-      signal: new AbortController().signal,
-      tool: toolOf(definition),
-      arguments: args,
-      params: {},
-      ...context,
-    });
+    const tool = toolOf(definition);
+    const toolkit = {
+      ...OWNER,
+      ...owner,
+      policy,
+      settings: async () => ({ config: defaults }),
+      tool: async () => tool,
+    };
+    const caller = { kind: 'key', id: 'key:k1', attributes };
+    const catalogue = new Catalogue({ caller, toolkits: [toolkit], view: WHOLE_TOOLKITS });
+    const { signal } = new AbortController();
+    const asking = { caller, catalogue, client: {}, requestId: 'request-1', trace: {}, signal };
+    return calls.run({ ...toolCall(asking, { toolkit, name: tool.name }, args), ...context });
   }
   const textOf = (isError) => async (definition, args?, context?) => {
     const result = await call(definition, args, context);

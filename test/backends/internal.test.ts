@@ -1,5 +1,5 @@
-import { checkTool } from '../../lambda/backends/checks';
 import { SAMPLE_TOOLKITS } from '../../lambda/backends/internal/samples';
+import { checkTool } from '../../lambda/definitions/check-tool';
 import { type Harness, startHarness, toolOf } from './harness';
 
 let harness: Harness;

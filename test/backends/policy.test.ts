@@ -1,11 +1,12 @@
 /** The rules are judged as pure functions; the only connections here are to loopback. */
 import fc from 'fast-check';
-import { checkTool, checkUrl } from '../../lambda/backends/checks';
+import { targetFault } from '../../lambda/backends/policy-entries';
+import { checkTool, checkUrl } from '../../lambda/definitions/check-tool';
 import { toolConfigSchema } from '../../lambda/definitions/schemas/tool-config';
 import { insideCidrs, isPublicAddress } from '../../lambda/outbound/addresses';
 import { Dialer } from '../../lambda/outbound/dialer';
 import { notPublic, permitUrl } from '../../lambda/outbound/permit';
-import { matchesOrigin, parseOrigin, targetFault } from '../../lambda/outbound/targets';
+import { matchesOrigin, parseOrigin } from '../../lambda/outbound/targets';
 import { type Harness, startHarness, toolOf } from './harness';
 
 const DEPLOYED = {

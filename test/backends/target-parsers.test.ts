@@ -1,9 +1,10 @@
 import fc from 'fast-check';
 import { parseGrpcUrl } from '../../lambda/backends/grpc/endpoint';
 import { permitFunction } from '../../lambda/backends/lambda/function-name';
+import { targetFault } from '../../lambda/backends/policy-entries';
 import { GatewayError } from '../../lambda/core/errors';
 import { redirected } from '../../lambda/outbound/redirects';
-import { matchesNamed, matchesOrigin, parseOrigin, targetFault } from '../../lambda/outbound/targets';
+import { matchesNamed, matchesOrigin, parseOrigin } from '../../lambda/outbound/targets';
 import { appendQuery, parseUrl, percentEncode } from '../../lambda/outbound/urls';
 import { attempt, forAll, joined, nearly, SEEDED, textOf } from '../support/properties';
 

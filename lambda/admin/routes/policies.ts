@@ -3,15 +3,14 @@
 import { z } from 'zod';
 import { digest } from '../../core/digest';
 import { hasCode } from '../../core/errors';
-import { isJsonObject } from '../../core/json';
+import { isJsonObject, isSame } from '../../core/json';
 import { quote } from '../../core/names';
 import { policySchema } from '../../definitions/schemas/policy';
 import type { Policy } from '../../definitions/toolkit';
 import { flag } from '../../input/fields';
 import type { Slot } from '../../registry/registry';
-import { isSame } from '../../releases/drafts/draft';
+import { checkVersion, etag } from '../../releases/if-match';
 import { LOST_RACE, writeSlot } from '../../releases/slots';
-import { checkVersion, etag } from '../http/if-match';
 import { toolkitIn } from '../lookup';
 import { type Route, route } from '../route';
 

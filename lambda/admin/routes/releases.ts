@@ -2,15 +2,15 @@
 import { z } from 'zod';
 import { GatewayError } from '../../core/errors';
 import { quote } from '../../core/names';
-import { exportManifest } from '../../definitions/documents/toolkit';
 import { managedToolsSchema, manifestSchema } from '../../definitions/schemas/manifest';
 import { fields, flag } from '../../input/fields';
 import { MANIFEST_DEPTH } from '../../input/nesting';
 import { compare, draftOf } from '../../releases/drafts/draft';
 import { managedDraft, manifestEdit, toolPaths } from '../../releases/drafts/manifests';
+import { exportManifest } from '../../releases/export';
+import { etag } from '../../releases/if-match';
 import { makePlan } from '../../releases/plans/plan';
 import { Publication } from '../../releases/publication';
-import { etag } from '../http/if-match';
 import { findRevision, findToolkit, refuseDeleted, toolkitIn } from '../lookup';
 import { type Route, route } from '../route';
 import { planAnswer } from '../schemas/answers';

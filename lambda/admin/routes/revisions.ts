@@ -1,10 +1,10 @@
 import { z } from 'zod';
 import { quote } from '../../core/names';
-import { exportManifest } from '../../definitions/documents/toolkit';
 import { flag, jsonObject, wholeNumber } from '../../input/fields';
 import { parseInput } from '../../input/parse';
 import type { Revision } from '../../registry/registry';
 import { compare, draftOf } from '../../releases/drafts/draft';
+import { exportManifest } from '../../releases/export';
 import { describeChange } from '../../releases/plans/plan';
 import { findRevision, findToolkit } from '../lookup';
 import { type Route, route } from '../route';

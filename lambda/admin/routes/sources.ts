@@ -1,10 +1,10 @@
 import { GatewayError } from '../../core/errors';
+import { isSame } from '../../core/json';
 import { quote } from '../../core/names';
 import type { Source } from '../../definitions/content';
 import { toSource } from '../../definitions/documents/toolkit';
 import { sourceSchema } from '../../definitions/schemas/source';
 import type { Slot } from '../../registry/registry';
-import { isSame } from '../../releases/drafts/draft';
 import { importDraft, refuseUnrelated, removalDraft } from '../../releases/drafts/imports';
 import { resolveSource } from '../../releases/drafts/resolve-source';
 import { withEditsOf, withFixedArgumentsOf } from '../../releases/drafts/source-edits';

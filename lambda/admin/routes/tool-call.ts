@@ -1,17 +1,19 @@
-import { callTool } from '../../calls/steps/find';
+import { WHOLE_TOOLKITS } from '../../access/view';
+import { toolCall } from '../../calls/call';
+import { Catalogue } from '../../calls/catalogue';
 import type { Caller } from '../../core/caller';
 import { GatewayError } from '../../core/errors';
 import { nextHop } from '../../core/hops';
 import { quote } from '../../core/names';
 import { fields, jsonObject } from '../../input/fields';
-import type { ClientLink } from '../../mcp/client';
+import type { ClientPort } from '../../mcp/client';
 import { LATEST_HANDSHAKE_REVISION } from '../../mcp/revisions';
 import { RPC_CODE, RpcError } from '../../mcp/rpc';
 import { findTool, findToolkit } from '../lookup';
 import { route } from '../route';
 
 /** An operator hears only the result, and can't be asked for input. */
-const OPERATOR_CLIENT: ClientLink = {
+const OPERATOR_CLIENT: ClientPort = {
   revision: LATEST_HANDSHAKE_REVISION,
   capabilities: {},
   notify: () => {},
@@ -33,15 +35,16 @@ export const toolCallRoute = route({
       throw new GatewayError('conflict', `Tool ${quote(params.name)} is disabled`);
 
     const signal = AbortSignal.timeout(Math.max(0, Math.ceil(deadline - parts.clock.now())));
+    const caller = operatorCaller(operator);
     const context = {
-      toolkit,
-      caller: operatorCaller(operator),
+      caller,
+      catalogue: new Catalogue({ caller, toolkits: [toolkit], view: WHOLE_TOOLKITS }),
       client: OPERATOR_CLIENT,
       requestId,
       trace: nextHop(request.hops),
       signal,
     };
-    return callTool(parts, context, { name: params.name, arguments: body.arguments }).catch((error) => {
+    return parts.calls.run(toolCall(context, { toolkit, name: params.name }, body.arguments ?? {})).catch((error) => {
       if (!(error instanceof RpcError)) throw error;
       throw new GatewayError('upstream_failed', `The upstream answered with error ${error.code}: ${error.message}`);
     });

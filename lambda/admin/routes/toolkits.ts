@@ -2,8 +2,9 @@ import { z } from 'zod';
 import { GatewayError } from '../../core/errors';
 import { stringifyJson } from '../../core/json';
 import { quote } from '../../core/names';
+import type { Note } from '../../core/note';
 import { toolView, unlessEmpty } from '../../definitions/documents/tool';
-import { settingsDocument, sourceView, toolkitSummary, toSettings } from '../../definitions/documents/toolkit';
+import { settingsDocument, sourceView, toSettings } from '../../definitions/documents/toolkit';
 import { newToolkitSchema, settingsSchema, toolkitPatchSchema } from '../../definitions/schemas/manifest';
 import { flag, switchSchema } from '../../input/fields';
 import { MANIFEST_DEPTH } from '../../input/nesting';
@@ -12,14 +13,14 @@ import { applyPatch } from '../../input/patch';
 import { RESTORE_DAYS, type StoredToolkit } from '../../registry/registry';
 import { inListingOrder } from '../../registry/serve';
 import { manifestEdit, toolPaths } from '../../releases/drafts/manifests';
+import { checkIfMatch, etag } from '../../releases/if-match';
 import { Publication } from '../../releases/publication';
 import { describeNarrowing, restoredPolicy } from '../../releases/restored-policy';
 import { LOST_RACE, writeSlot } from '../../releases/slots';
-import type { Note } from '../../sources/source';
-import { checkIfMatch, etag } from '../http/if-match';
 import { findToolkit, toolkitIn } from '../lookup';
 import { type Route, route } from '../route';
 import { outcomeAnswer, toolkitAnswer, toolkitSummaryAnswer } from '../schemas/answers';
+import { toolkitSummary } from '../views/toolkit';
 
 export const toolkitRoutes: Route[] = [
   route({

@@ -1,5 +1,5 @@
 import { GatewayError } from '../../core/errors';
-import type { ToolConfig } from '../../definitions/tool-config';
+import type { ConnectionConfig } from '../../outbound/config';
 import { parseUrl } from '../../outbound/urls';
 
 export interface GrpcEndpoint {
@@ -12,7 +12,7 @@ export interface GrpcEndpoint {
 const ENDPOINT = /^grpc(s?):\/\/([^/\\?#\s]+)(?:\/([\w.]+)(?:\/(\w+))?)?\/?$/;
 
 /** A tool's URL names a method; a source's may stop at the server or at a service. */
-export function parseGrpcUrl(text: string, config: ToolConfig, field = 'endpoint_url'): GrpcEndpoint {
+export function parseGrpcUrl(text: string, config: ConnectionConfig, field = 'endpoint_url'): GrpcEndpoint {
   const [matched, s, authority, service, method] = ENDPOINT.exec(text) ?? [];
   if (!matched || (field === 'endpoint_url' && !method)) {
     const form = field === 'endpoint_url' ? 'grpc[s]://host:port/package.Service/Method' : 'grpc[s]://host:port';

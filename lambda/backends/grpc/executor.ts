@@ -1,4 +1,5 @@
 /** Makes a unary gRPC call, with the arguments and the answer in proto3's JSON mapping. */
+
 import {
   createRegistry,
   type DescMessage,
@@ -20,6 +21,7 @@ import { excerpt } from '../../secrets/excerpt';
 import type { Platform } from '../../store/platform';
 import type { Executor, ToolExecution } from '../backend';
 import { resultOfText } from '../results';
+import type { GrpcConfig } from './config';
 import { type LinkedMethod, Linker, readDescriptor } from './descriptors';
 import { type GrpcEndpoint, parseGrpcUrl } from './endpoint';
 import { isBoxed } from './input-schema';
@@ -36,13 +38,17 @@ interface Types extends LinkedMethod {
 const REFLECTED_TYPES_MS = 60_000;
 const MAX_ANY_LOOKUPS = 10;
 
-export function createGrpcExecutor(platform: Platform): Executor {
+export function createGrpcExecutor(platform: Platform): Executor<GrpcConfig> {
   const cache = new LRUCache<string, Types>({
     maxSize: 1_000_000,
     sizeCalculation: (types) => types.descriptor.length,
   });
 
-  async function typesOf(execution: ToolExecution, endpoint: GrpcEndpoint, server: GrpcServer): Promise<Types> {
+  async function typesOf(
+    execution: ToolExecution<GrpcConfig>,
+    endpoint: GrpcEndpoint,
+    server: GrpcServer,
+  ): Promise<Types> {
     const { toolkit, tool, config, caller } = execution;
     const { descriptor, network } = config;
     const origin = descriptor ?? stringifyJson(attributesRead({ config }, caller));

@@ -1,9 +1,9 @@
 /** A gRPC server as one toolkit may reach it: through its channel's policy, credentials and network. */
 import { status } from '@grpc/grpc-js';
 import type { TraceContext } from '../../core/caller';
-import { DEFAULT_TIMEOUT_MS, type ToolConfig } from '../../definitions/tool-config';
 import { BackendError, tooLarge } from '../../outbound/backend-error';
 import type { Channel } from '../../outbound/channel';
+import { type ConnectionConfig, DEFAULT_TIMEOUT_MS } from '../../outbound/config';
 import { dialerFor } from '../../outbound/dialer';
 import { sendUnary, type UnaryAnswer } from '../../outbound/grpc-unary';
 import { excerpt } from '../../secrets/excerpt';
@@ -11,7 +11,7 @@ import type { Platform } from '../../store/platform';
 
 export interface GrpcAccess {
   readonly channel: Channel;
-  readonly config: ToolConfig;
+  readonly config: ConnectionConfig;
   readonly trace?: TraceContext;
   readonly signal: AbortSignal;
 }

@@ -3,8 +3,8 @@ import { randomId } from '../../core/digest';
 import { GatewayError } from '../../core/errors';
 import { isJsonObject, type Json, stringifyJson } from '../../core/json';
 import { quote } from '../../core/names';
-import type { BodyConfig } from '../../definitions/tool-config';
 import { essenceOf, isJsonType } from '../../outbound/media-type';
+import type { BodyConfig } from './config';
 import { type Placed, pairsOf } from './placement';
 import { asText, inPairs, writePair } from './styles';
 

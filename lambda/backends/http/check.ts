@@ -1,14 +1,14 @@
 import { refuseInvalid } from '../../core/errors';
 import { isJsonObject } from '../../core/json';
 import { quote } from '../../core/names';
-import type { ToolConfig } from '../../definitions/tool-config';
-import type { Tool } from '../../definitions/toolkit';
 import { headerNameFault } from '../../outbound/header-rules';
+import type { BackendTool } from '../backend';
 import { hasFields } from './body';
+import type { HttpConfig } from './config';
 import { placeholdersIn } from './placement';
 
 /** Refuses a definition from which no right request could be built. `config` includes the toolkit's defaults. */
-export function checkHttpTool(tool: Tool, { parameters = {}, body = {} }: ToolConfig): void {
+export function checkHttpTool(tool: BackendTool, { parameters = {}, body = {} }: HttpConfig): void {
   const inUrl = placeholdersIn(tool.endpoint_url ?? '');
   const { properties, additionalProperties } = tool.listed.inputSchema;
   const known = { ...(isJsonObject(properties) && properties), ...tool.fixed_arguments };

@@ -1,4 +1,5 @@
 /** Calls an HTTP API, and gives its answer the content block that suits its media type. */
+
 import { isUtf8 } from 'node:buffer';
 import type { JsonObject } from '../../core/json';
 import { textResult } from '../../mcp/rpc';
@@ -10,12 +11,13 @@ import { decodeText, legibleText } from '../../outbound/text';
 import { excerpt } from '../../secrets/excerpt';
 import type { Executor, ToolExecution } from '../backend';
 import { resultOfText } from '../results';
+import type { HttpConfig } from './config';
 import { buildRequest } from './request';
 
 const TEXT_TYPE = /^text\/|[/+](json|xml|yaml|csv|javascript)$/;
 const BINARY_TYPE = /^(image|audio|video|font)\/|[/+-](octet-stream|pdf|g?zip|protobuf|cbor|msgpack)$/;
 
-export function createHttpExecutor(): Executor {
+export function createHttpExecutor(): Executor<HttpConfig> {
   return {
     async call(execution) {
       const { tool, config, channel, trace, signal } = execution;

@@ -1,7 +1,7 @@
 /** Decides where in the request each argument goes. */
 import type { Json, JsonObject } from '../../core/json';
-import type { Parameter, ToolConfig } from '../../definitions/tool-config';
-import type { Tool } from '../../definitions/toolkit';
+import type { BackendTool } from '../backend';
+import type { HttpConfig, Parameter } from './config';
 import { inPairs, type Pair } from './styles';
 
 export interface Placed {
@@ -22,11 +22,11 @@ export function placeholdersIn(url: string): string[] {
   return Array.from(url.matchAll(PLACEHOLDER), (match) => match[1] as string);
 }
 
-export function hasBody({ method = 'POST', body, parameters = {} }: ToolConfig): boolean {
+export function hasBody({ method = 'POST', body, parameters = {} }: HttpConfig): boolean {
   return METHODS_WITH_BODY.has(method) || !!body || Object.values(parameters).some((each) => each.in === 'body');
 }
 
-export function placeArguments(tool: Tool, config: ToolConfig, args: JsonObject): Placed[] {
+export function placeArguments(tool: BackendTool, config: HttpConfig, args: JsonObject): Placed[] {
   const { parameters = {}, body } = config;
   const inUrl = placeholdersIn(tool.endpoint_url ?? '');
   const rest = hasBody(config) && body?.argument === undefined ? 'body' : 'query';

@@ -1,11 +1,11 @@
 /** Builds the request for a call. Arguments are data: none can change the host, leave its segment or add a header. */
 import { isJsonObject, type JsonObject } from '../../core/json';
-import type { ToolConfig } from '../../definitions/tool-config';
-import type { Tool } from '../../definitions/toolkit';
 import type { OutboundRequest } from '../../outbound/channel';
 import { HEADER_VALUE } from '../../outbound/header-rules';
 import { appendQuery } from '../../outbound/urls';
+import type { BackendTool } from '../backend';
 import { encodeBody, refuseArgument } from './body';
+import type { HttpConfig } from './config';
 import { hasBody, PLACEHOLDER, type Placed, pairsOf, placeArguments, placeholdersIn } from './placement';
 import { inHeader, inPath, writePair } from './styles';
 
@@ -15,7 +15,7 @@ const ACCEPT = 'application/json, */*;q=0.8';
 /** As URL parsers see them, encoded or not. An empty segment is refused too: `/users/` is not a user. */
 const NO_SEGMENT = /^(\.|%2e){0,2}$/i;
 
-export function buildRequest(tool: Tool, config: ToolConfig, args: JsonObject): HttpRequest {
+export function buildRequest(tool: BackendTool, config: HttpConfig, args: JsonObject): HttpRequest {
   const placed = placeArguments(tool, config, args);
   const at = (place: string): Placed[] => placed.filter(({ parameter }) => parameter.in === place);
 
@@ -34,7 +34,7 @@ export function buildRequest(tool: Tool, config: ToolConfig, args: JsonObject): 
   return { url, template: tool.endpoint_url, method: config.method ?? 'POST', headers, body: body?.content };
 }
 
-function expand({ endpoint_url: template = '', listed }: Tool, placed: readonly Placed[]): string {
+function expand({ endpoint_url: template = '', listed }: BackendTool, placed: readonly Placed[]): string {
   if (!template.includes('{')) return template;
   const fill = (text: string): string =>
     text.replace(PLACEHOLDER, (_placeholder, argument: string) => {
@@ -62,7 +62,7 @@ function defaultOf({ properties }: JsonObject, argument: string): JsonObject[str
   return isJsonObject(property) ? property.default : undefined;
 }
 
-function withQuery(url: string, placed: readonly Placed[], config: ToolConfig): string {
+function withQuery(url: string, placed: readonly Placed[], config: HttpConfig): string {
   if (placed.length === 0) return url;
   const written = new URLSearchParams(url.includes('?') ? url.slice(url.indexOf('?')) : '');
   return appendQuery(url, pairsOf(placed, [...written.keys(), ...Object.keys(config.query ?? {})]).map(writePair));

@@ -1,8 +1,8 @@
 /** OpenAPI's ways of writing a value into a path, a query, a header or a cookie. */
 import { isJsonObject, type Json, stringifyJson } from '../../core/json';
-import type { Parameter } from '../../definitions/tool-config';
 import { isJsonType } from '../../outbound/media-type';
 import { percentEncode } from '../../outbound/urls';
+import type { Parameter } from './config';
 
 /** A name as it is meant, and its value already encoded. */
 export type Pair = readonly [name: string, encoded: string];

@@ -1,18 +1,23 @@
 /** Runs a handler that is bundled into the gateway. */
+
 import { stringifyJson } from '../../core/json';
 import { LIMITS } from '../../core/limits';
 import { quote } from '../../core/names';
 import type { InternalHandler, Settings } from '../../core/settings';
-import type { Policy, Tool } from '../../definitions/toolkit';
 import { BackendError, tooLarge } from '../../outbound/backend-error';
+import type { TargetPolicy } from '../../outbound/permit';
 import { permitNamed } from '../../outbound/permit';
 import type { Platform } from '../../store/platform';
-import type { Executor } from '../backend';
+import type { BackendTool, Endpoint, Executor } from '../backend';
 import { isToolResult, resultOfText, withContent } from '../results';
 import { SAMPLE_HANDLERS } from './sample-handlers';
 
 /** The platform's own handlers run with the gateway's role, so each needs an entry in the policy. */
-export function permittedHandler(settings: Settings, policy: Policy, tool: Tool): InternalHandler | undefined {
+export function permittedHandler(
+  settings: Settings,
+  policy: TargetPolicy,
+  tool: BackendTool,
+): InternalHandler | undefined {
   const name = handlerName(tool);
   if (!Object.hasOwn(settings.handlers, name)) {
     return Object.hasOwn(SAMPLE_HANDLERS, name) ? SAMPLE_HANDLERS[name] : undefined;
@@ -21,11 +26,11 @@ export function permittedHandler(settings: Settings, policy: Policy, tool: Tool)
   return settings.handlers[name];
 }
 
-export function missingHandler(tool: Tool): string {
+export function missingHandler(tool: BackendTool): string {
   return `This gateway has no internal handler named ${quote(handlerName(tool))}, so the tool can't be called.`;
 }
 
-function handlerName(tool: Tool): string {
+export function handlerName(tool: Endpoint): string {
   return tool.endpoint_url || tool.name;
 }
 

@@ -1,5 +1,5 @@
 import { GatewayError } from '../../core/errors';
-import type { Policy } from '../../definitions/toolkit';
+import type { TargetPolicy } from '../../outbound/permit';
 import { permitNamed, type Rules } from '../../outbound/permit';
 
 const FUNCTION = /^(?:(?:arn:aws[a-z-]*:lambda:([a-z\d-]+):)?(\d{12}):function:)?([\w-]{1,64})(:[\w$.-]{1,128})?$/;
@@ -9,7 +9,7 @@ const FUNCTION = /^(?:(?:arn:aws[a-z-]*:lambda:([a-z\d-]+):)?(\d{12}):function:)
  * gateway's own account and region may be named either way.
  * @returns The region, if `target` names one.
  */
-export function permitFunction(rules: Rules, policy: Policy, target = ''): string | undefined {
+export function permitFunction(rules: Rules, policy: TargetPolicy, target = ''): string | undefined {
   const [matched, region, account, name = '', qualifier = ''] = FUNCTION.exec(target) ?? [];
   if (!matched) throw new GatewayError('invalid_request', "endpoint_url must be a Lambda function's name or ARN");
 

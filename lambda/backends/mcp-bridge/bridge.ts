@@ -1,14 +1,15 @@
 /** The `mcp-bridge` executor, which also carries prompts, resources and completion to the server they came from. */
+
 import { LRUCache } from 'lru-cache';
 import { digest } from '../../core/digest';
 import { isJsonObject, type JsonObject, stringifyJson } from '../../core/json';
-import type { Upstream } from '../../definitions/toolkit';
 import { TRAITS } from '../../mcp/revisions';
 import { metaOf, RPC_CODE, RpcError } from '../../mcp/rpc';
 import { attributesRead } from '../../secrets/caller-attributes';
 import type { Platform } from '../../store/platform';
 import type { Execution, Executor } from '../backend';
 import { CallerListener, type Interests } from './caller-listener';
+import type { BridgeConfig } from './config';
 import { completeRounds } from './input-rounds';
 import type { Findings, Link, Listener } from './link';
 import { readList } from './lists';
@@ -17,9 +18,9 @@ import { sessionSlot } from './session-slot';
 import { isTaken } from './standing-stream';
 import { UpstreamClient } from './upstream';
 
-export interface Bridge extends Executor {
-  forward(upstream: Upstream, method: string, params: JsonObject, execution: Execution): Promise<JsonObject>;
-  watch(upstream: Upstream, uris: readonly string[], execution: Execution): Promise<void>;
+export interface Bridge extends Executor<BridgeConfig> {
+  forward(url: string, method: string, params: JsonObject, execution: Execution): Promise<JsonObject>;
+  watch(url: string, uris: readonly string[], execution: Execution): Promise<void>;
 }
 
 /** How soon the bridge notices that an upstream has begun to offer the caller's era. */
@@ -86,9 +87,9 @@ export function createBridge(platform: Platform): Bridge {
       return send(tool.endpoint_url as string, 'tools/call', call, execution, tool.listed.inputSchema);
     },
 
-    forward: (upstream, method, params, execution) => send(upstream.url, method, params, execution),
+    forward: send,
 
-    async watch({ url }, uris, execution) {
+    async watch(url, uris, execution) {
       const link = linkTo(url, execution, { uris });
       const subscribe = (via: Link): Promise<void> => UpstreamClient.use(via, (upstream) => upstream.subscribe(uris));
       try {

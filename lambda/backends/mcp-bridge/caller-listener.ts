@@ -3,7 +3,7 @@ import { randomId } from '../../core/digest';
 import { isJsonObject, type Json, type JsonObject, stringifyJson } from '../../core/json';
 import { LIMITS } from '../../core/limits';
 import { quote } from '../../core/names';
-import { type ClientLink, LOG_LEVELS } from '../../mcp/client';
+import { type ClientPort, LOG_LEVELS } from '../../mcp/client';
 import { TRAITS } from '../../mcp/revisions';
 import { RPC_CODE, RpcError } from '../../mcp/rpc';
 import { BackendError } from '../../outbound/backend-error';
@@ -31,7 +31,7 @@ export class CallerListener implements Listener {
   private sentBytes = 0;
 
   constructor(
-    private readonly client: ClientLink,
+    private readonly client: ClientPort,
     private readonly interests: Interests,
   ) {
     this.stateless = TRAITS[client.revision].stateless;

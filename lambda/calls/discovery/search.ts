@@ -1,8 +1,10 @@
-/** `search_tools`. An index is built at a toolkit's first search, and serves until its tools change. */
+/** `search_tools`. An index is built at the first search, and serves all who see the same tools until those change. */
+
 import { LRUCache } from 'lru-cache';
 import { type JsonObject, stringifyJson } from '../../core/json';
 import type { Toolkit } from '../../definitions/toolkit';
 import { textResult, toolError } from '../../mcp/rpc';
+import type { Catalogue } from '../catalogue';
 import { SEARCH_LIMITS } from './listing';
 import { ToolIndex } from './tool-index';
 
@@ -15,7 +17,7 @@ const indexes = new LRUCache<string, ToolIndex>({
   sizeCalculation: (index) => Math.min(index.bytes, CACHED_BYTES),
 });
 
-export async function searchTools(toolkit: Toolkit, args: JsonObject): Promise<JsonObject> {
+export async function searchTools(catalogue: Catalogue, toolkit: Toolkit, args: JsonObject): Promise<JsonObject> {
   const { query } = args;
   const limit = args.limit ?? SEARCH_LIMITS.defaultResults;
   if (typeof query !== 'string' || query.trim() === '') {
@@ -28,18 +30,18 @@ export async function searchTools(toolkit: Toolkit, args: JsonObject): Promise<J
     return toolError(`Invalid arguments: 'limit' must be a whole number from 1 to ${SEARCH_LIMITS.results}`);
   }
 
-  const names = (await indexOf(toolkit)).search(query, limit);
-  const found = await Promise.all(names.map((name) => toolkit.tool(name)));
+  const names = (await indexOf(catalogue, toolkit)).search(query, limit);
+  const found = await Promise.all(names.map((name) => catalogue.tool(toolkit, name)));
   const structuredContent = { tools: found.flatMap((tool) => (tool ? [tool.listed] : [])) };
   return { ...textResult(stringifyJson(structuredContent)), structuredContent };
 }
 
-async function indexOf(toolkit: Toolkit): Promise<ToolIndex> {
-  const key = `${toolkit.incarnation}/${toolkit.versions.tools}`;
+async function indexOf(catalogue: Catalogue, toolkit: Toolkit): Promise<ToolIndex> {
+  const key = catalogue.version('tools', [toolkit]);
   const cached = indexes.get(key);
   if (cached) return cached;
 
-  const tools = await toolkit.tools();
+  const tools = await catalogue.tools(toolkit);
   // A search that ran alongside may have built it meanwhile.
   const index = indexes.get(key) ?? new ToolIndex(tools.map((tool) => tool.listed));
   indexes.set(key, index);

@@ -1,12 +1,18 @@
 import { BackendError } from '../../outbound/backend-error';
+import { DEFAULT_TIMEOUT_MS } from '../../outbound/config';
+import type { Step } from '../call';
 
 const OUTCOME = 'The backend may still have acted on it.';
+
+/** `timeout_ms` covers all that follows, retries included. */
+export const keepDeadline: Step = (call, next) =>
+  withDeadline(call.signal, call.config.timeout_ms ?? DEFAULT_TIMEOUT_MS, (signal) => next({ ...call, signal }));
 
 /**
  * Runs `work` with a signal that aborts when `parent` does or `timeoutMs` has passed. It rejects at that moment even
  * if `work` ignores the signal.
  */
-export function withDeadline<T>(
+function withDeadline<T>(
   parent: AbortSignal,
   timeoutMs: number,
   work: (signal: AbortSignal) => Promise<T>,

@@ -1,24 +1,25 @@
 /** Between tools, prompts and resources as they are written and as they are stored. */
+import { DEFAULT_ENDPOINT_TYPE } from '../../backends/table';
 import type { JsonObject } from '../../core/json';
-import type { OfferingRecord, OfferingSection, ToolDefinition, ToolRecord } from '../content';
+import type { OfferingRecord, ToolDefinition, ToolRecord } from '../content';
+import type { OfferingSection } from '../schemas/source';
 import { MCP_OFFERING_FIELDS, type OfferingDocument } from '../schemas/source';
-import { MCP_TOOL_FIELDS, type ToolDocument } from '../schemas/tool';
+import { GATEWAY_TOOL_FIELDS, MCP_TOOL_FIELDS, type ToolDocument } from '../schemas/tool';
 import type { Status } from '../toolkit';
 
 /** Fields stand in one order whatever the document's, so that equal definitions are equal text. */
 export function toDefinition(document: ToolDocument): ToolDefinition {
   const { inputSchema = { type: 'object', properties: {} }, extra_fields } = document;
   const known = pick({ ...document, inputSchema }, MCP_TOOL_FIELDS);
-  return {
-    mcp: { ...known, ...extra_fields } as ToolDefinition['mcp'],
-    endpoint_type: document.endpoint_type ?? 'internal',
+  const plain = {
+    ...document,
+    endpoint_type: document.endpoint_type ?? DEFAULT_ENDPOINT_TYPE,
     endpoint_url: document.endpoint_url || undefined,
     config: unlessEmpty(document.config),
     fixed_arguments: unlessEmpty(document.fixed_arguments),
     sort_order: document.sort_order || undefined,
-    source: document.source,
-    managed_by: document.managed_by,
   };
+  return { mcp: { ...known, ...extra_fields }, ...pick(plain, GATEWAY_TOOL_FIELDS) } as ToolDefinition;
 }
 
 export function toolDocument({ mcp, ...gateway }: ToolDefinition): ToolDocument {

@@ -1,6 +1,6 @@
 import { z } from 'zod';
+import { targetFault } from '../../backends/policy-entries';
 import { fields, listOf, toolkitId } from '../../input/fields';
-import { targetFault } from '../../outbound/targets';
 
 /** The policy is read with every call, so it stays small. */
 const MAX_TARGETS = 200;
@@ -17,11 +17,13 @@ const rules = {
   public: z.boolean().optional(),
   allowed_targets: listOf(target, MAX_TARGETS).optional(),
   anonymous_rate_limit: z.int().min(1).max(1e9).optional(),
+  /** How much of a call's arguments and result its record keeps. */
   audit: z.enum(['metadata', 'truncated', 'full']).optional(),
 };
 
 export const policySchema = fields({
   id: toolkitId.optional(),
   ...rules,
+  /** What a CDK stack has changed in it: the values and targets that it took out, and those that it put in. */
   stack_changes: fields({ before: fields(rules), after: fields(rules) }).optional(),
 });

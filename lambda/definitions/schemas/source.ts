@@ -3,7 +3,6 @@ import { z } from 'zod';
 import type { JsonObject } from '../../core/json';
 import { LIMITS } from '../../core/limits';
 import { address, dictionary, fields, jsonObject, listOf, sourceName, verbatim } from '../../input/fields';
-import type { OfferingSection } from '../content';
 import { DESCRIBED, extraFields, overrideSchema } from './tool';
 import { toolConfigSchema } from './tool-config';
 
@@ -60,7 +59,9 @@ export const MCP_OFFERING_FIELDS = {
   prompts: { name: z.string().min(1), ...DESCRIBED, arguments: listOf(promptArgument, 1_000).optional() },
   resources: { uri: z.string().min(1), ...content, size: z.number().optional() },
   resource_templates: { uriTemplate: z.string().min(1), ...content },
-} satisfies Record<OfferingSection, z.ZodRawShape>;
+};
+
+export type OfferingSection = keyof typeof MCP_OFFERING_FIELDS;
 
 export type OfferingDocument = JsonObject & { source: string; upstream_name?: string; extra_fields?: JsonObject };
 

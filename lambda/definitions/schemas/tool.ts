@@ -1,5 +1,7 @@
 /** A tool as people write it: MCP's fields and the gateway's, side by side. */
+
 import { z } from 'zod';
+import { ENDPOINT_TYPES } from '../../backends/table';
 import { isJsonObject, type JsonObject, parseJson } from '../../core/json';
 import {
   address,
@@ -13,8 +15,8 @@ import {
   toolName,
   verbatim,
 } from '../../input/fields';
-import { ENDPOINT_TYPES } from '../toolkit';
-import { toolConfigSchema } from './tool-config';
+import { CONFIG_MERGED_BY_NAME } from '../tool-config';
+import { CONFIG_FIELDS, toolConfigSchema } from './tool-config';
 
 const schemaObject = z.preprocess(
   (value, context) => {
@@ -80,23 +82,26 @@ export function extraFields(known: object): z.ZodOptional<z.ZodType<JsonObject>>
     .optional();
 }
 
-const AUTHORED = {
-  ...MCP_TOOL_FIELDS,
-  extra_fields: extraFields(MCP_TOOL_FIELDS),
-  sort_order: z.number().optional(),
+/**
+ * The gateway's own fields, in the order in which they are stored. One that is added here is typed, stored, exported,
+ * overridden and served with no further change.
+ */
+export const GATEWAY_TOOL_FIELDS = {
   endpoint_type: z.enum(ENDPOINT_TYPES).optional(),
   endpoint_url: address.optional(),
+  /** The tool's own; the toolkit's defaults are not merged in. */
   config: toolConfigSchema.optional(),
   fixed_arguments: jsonObject.optional(),
+  sort_order: z.number().optional(),
+  /** The name of the source that it was imported from. */
+  source: sourceName.optional(),
+  /** The stack that declares it. */
+  managed_by: z.string().optional(),
 };
 
-const TOOL = {
-  ...AUTHORED,
-  source: sourceName.optional(),
-  managed_by: z.string().optional(),
-  created_at: ignored,
-  updated_at: ignored,
-};
+const { sort_order, source, managed_by, ...SERVING } = GATEWAY_TOOL_FIELDS;
+const AUTHORED = { ...MCP_TOOL_FIELDS, extra_fields: extraFields(MCP_TOOL_FIELDS), sort_order, ...SERVING };
+const TOOL = { ...AUTHORED, source, managed_by, created_at: ignored, updated_at: ignored };
 
 export const toolSchema = fields({ ...TOOL, status: status.optional() });
 export const managedToolSchema = fields({ ...TOOL, status: z.never("is not a stack's to set: use PATCH").optional() });
@@ -109,14 +114,12 @@ export const MERGED_BY_NAME: readonly string[] = [
   'annotations',
   'fixed_arguments',
   'config',
-  'config.headers',
-  'config.query',
-  'config.parameters',
+  ...CONFIG_MERGED_BY_NAME.map((field) => `config.${field}`),
 ];
 
 const REMOVABLE = [
   ...Object.keys(AUTHORED).filter((field) => field !== 'name'),
-  ...Object.keys(toolConfigSchema.shape).map((field) => `config.${field}`),
+  ...CONFIG_FIELDS.map((field) => `config.${field}`),
 ];
 
 const removable = z

@@ -1,13 +1,6 @@
-import type { ToolConfig } from '../../definitions/tool-config';
-import type { EndpointType, Policy, ToolkitSettings } from '../../definitions/toolkit';
-
-/** A tool as the admin API takes it. */
-export interface ToolDocument {
-  readonly name: string;
-  readonly endpoint_type?: EndpointType;
-  readonly endpoint_url?: string;
-  readonly config?: ToolConfig;
-}
+import type { SettingsDocument } from '../../definitions/schemas/manifest';
+import type { ToolDocument } from '../../definitions/schemas/tool';
+import type { Policy } from '../../definitions/toolkit';
 
 /** A Secrets Manager secret to copy into the toolkit's own secrets. */
 export interface SecretCopy {
@@ -20,7 +13,7 @@ export interface SecretCopy {
 /** What one stack says of one toolkit. It travels as JSON text, since CloudFormation turns numbers into strings. */
 export interface Declaration {
   readonly id: string;
-  readonly settings: Partial<Omit<ToolkitSettings, 'upstreams' | 'config'>>;
+  readonly settings: Omit<SettingsDocument, 'config'>;
   readonly tools: readonly ToolDocument[];
   readonly secrets: readonly SecretCopy[];
   /** Only from the gateway's own stack, which alone may create or delete the toolkit and change its policy. */

@@ -2,10 +2,12 @@
  * A stack's share of a toolkit's policy. Each write records what the stack changed, and the next one undoes that first.
  * An earlier declaration can't stand in for the record: it may never have been applied, and doesn't say what it replaced.
  */
+
 import { isDeepStrictEqual } from 'node:util';
-import { SAMPLE_HANDLERS } from '../../backends/internal/sample-handlers';
+import { backendOf, DEFAULT_ENDPOINT_TYPE } from '../../backends/table';
+import type { ToolDocument } from '../../definitions/schemas/tool';
 import type { Policy, StackChanges } from '../../definitions/toolkit';
-import type { Declaration, ToolDocument } from './declaration';
+import type { Declaration } from './declaration';
 
 const DEFAULT_TARGETS = ['https://*'];
 const SINGLE_FIELDS = ['public', 'anonymous_rate_limit', 'audit'] as const;
@@ -87,20 +89,6 @@ function without(targets: readonly string[] | undefined, removed: readonly strin
   return targets?.filter((target) => !removed.includes(target));
 }
 
-function targetsOf({ name, endpoint_type = 'internal', endpoint_url, config = {} }: ToolDocument): string[] {
-  const target = endpoint_url ?? name;
-  if (endpoint_type === 'internal') return Object.hasOwn(SAMPLE_HANDLERS, target) ? [] : [`internal:${target}`];
-  if (endpoint_type === 'lambda') return [`lambda:${target}`];
-
-  const { auth, network } = config;
-  const targets = [reach(target, network)];
-  if (typeof auth === 'object') targets.push(reach(auth.token_url, auth.network));
-  else if (auth?.startsWith('sigv4:')) targets.push(`sigv4:${auth.split(':')[1]}:${new URL(target).hostname}`);
-  return targets;
-}
-
-function reach(url: string, network: string | undefined): string {
-  if (network !== undefined) return `network:${network}`;
-  const { protocol, host } = new URL(url);
-  return `${protocol}//${host}`;
+function targetsOf(tool: ToolDocument): string[] {
+  return backendOf(tool.endpoint_type ?? DEFAULT_ENDPOINT_TYPE).policyEntries(tool, tool.config ?? {});
 }

@@ -2,9 +2,8 @@
  * The ways in which a new input schema refuses arguments that the old one accepted. No method can decide that for all
  * of JSON Schema: where this one can't tell, as with a changed pattern, it reports a narrowing.
  */
-import { isJsonObject, type Json, type JsonObject } from '../../core/json';
+import { isJsonObject, isSame, type Json, type JsonObject } from '../../core/json';
 import { quote } from '../../core/names';
-import { isSame } from '../../releases/drafts/draft';
 import { ruleChanges } from './rules';
 import { alternatives, keyword, property, type Shape } from './shapes';
 

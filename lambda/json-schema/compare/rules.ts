@@ -1,6 +1,5 @@
 /** The keywords that narrow a value of one type: bounds, which can be compared, and rules that can only be told apart. */
-import { type Json, stringifyJson } from '../../core/json';
-import { isSame } from '../../releases/drafts/draft';
+import { isSame, type Json, stringifyJson } from '../../core/json';
 import { keyword, type Shape } from './shapes';
 
 const LOWER_BOUNDS = ['minimum', 'exclusiveMinimum', 'minLength', 'minItems', 'minProperties'];

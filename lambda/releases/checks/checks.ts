@@ -1,23 +1,25 @@
 /** What must hold of a change before it is published: each tool's size, schema, config and target. */
+
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { checkTool, checkUrl } from '../../backends/checks';
 import { CALL_TOOL, SEARCH_TOOL } from '../../calls/discovery/listing';
 import { digest } from '../../core/digest';
 import { GatewayError } from '../../core/errors';
-import { stringifyJson } from '../../core/json';
+import { isSame, stringifyJson } from '../../core/json';
 import { formatBytes, LIMITS } from '../../core/limits';
 import { quote } from '../../core/names';
+import type { Note } from '../../core/note';
 import type { Settings } from '../../core/settings';
+import { checkTool, checkUrl } from '../../definitions/check-tool';
 import type { StoredSettings, ToolDefinition } from '../../definitions/content';
 import { toolDocument } from '../../definitions/documents/tool';
 import { mergeConfig, type ToolConfig, withoutOrigins } from '../../definitions/tool-config';
 import type { Policy } from '../../definitions/toolkit';
 import { checkNesting } from '../../input/nesting';
 import { FieldError, type FieldPath } from '../../input/parse';
+import { permitSignIn } from '../../outbound/connection-targets';
 import type { Slot } from '../../registry/registry';
 import { servedTool } from '../../registry/serve';
-import type { Note } from '../../sources/source';
-import { type Difference, isSame } from '../drafts/draft';
+import type { Difference } from '../drafts/draft';
 import { compatibilityWarnings } from './compatibility';
 import { headerMarkFault } from './header-marks';
 import { checkUnusedConfig } from './unused-config';
@@ -102,10 +104,7 @@ export class Checks {
 
   /** @param accepted What was published before, and isn't held to a policy that has narrowed since. */
   private checkSettings(policy: Policy, { config, upstreams }: StoredSettings, accepted?: StoredSettings): void {
-    if (!accepted && typeof config?.auth === 'object') {
-      const { token_url, network } = config.auth;
-      checkUrl(this.settings, policy, token_url, { network }, 'config.auth.token_url');
-    }
+    if (!accepted && config) permitSignIn(this.settings, policy, config);
     for (const upstream of upstreams) {
       if (accepted?.upstreams.some((each) => isSame(each, upstream))) continue;
       checkUrl(

@@ -3,12 +3,13 @@
  * and keeps every origin that they do go to in the list. Calls don't read it, so nothing that is published stops working.
  */
 import { GatewayError } from '../../core/errors';
+import { isSame } from '../../core/json';
 import { quote } from '../../core/names';
+import type { Note } from '../../core/note';
 import type { Content, Sections, Source, ToolDefinition } from '../../definitions/content';
 import type { ToolConfig } from '../../definitions/tool-config';
 import { matchesOrigin, parseOrigin } from '../../outbound/targets';
-import type { Note } from '../../sources/source';
-import { compare, type Difference, isEmpty, isSame } from '../drafts/draft';
+import { compare, type Difference, isEmpty } from '../drafts/draft';
 import {
   type Credential,
   credentialsIn,

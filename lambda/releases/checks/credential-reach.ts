@@ -1,15 +1,15 @@
 /** Where the credentials in a toolkit's or a source's `config` are sent, given the tools and sources that inherit them. */
 
-import { usesField } from '../../backends/checks';
+import type { EndpointType } from '../../backends/table';
 import { hasCode } from '../../core/errors';
+import { isSame } from '../../core/json';
 import { quote } from '../../core/names';
+import { usesField } from '../../definitions/config-fields';
 import type { Source, ToolDefinition } from '../../definitions/content';
 import { mergeConfig, type ToolConfig } from '../../definitions/tool-config';
-import type { EndpointType } from '../../definitions/toolkit';
 import { parseUrl } from '../../outbound/urls';
 import { literalsIn } from '../../secrets/literals';
 import { namesIn } from '../../secrets/references';
-import { isSame } from '../drafts/draft';
 
 /** `auth`, or one secret header or query parameter. */
 export interface Credential {

@@ -1,9 +1,10 @@
 /** Config that a tool's type would ignore. It is refused only where a change newly sets it on a tool. */
 
-import { describeUnused, unusedFields, usesField } from '../../backends/checks';
 import { refuseInvalid } from '../../core/errors';
+import { isSame } from '../../core/json';
+import { describeUnused, unusedFields, usesField } from '../../definitions/config-fields';
 import type { Source } from '../../definitions/content';
-import { isSame, type ToolDifference } from '../drafts/draft';
+import type { ToolDifference } from '../drafts/draft';
 
 /**
  * The reasons for its warnings.

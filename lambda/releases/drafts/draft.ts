@@ -1,6 +1,7 @@
 /** What a request wants a toolkit to hold, and how that differs from what it holds. */
-import { stringifyJson } from '../../core/json';
+import { isSame } from '../../core/json';
 import { LIMITS } from '../../core/limits';
+import type { Note } from '../../core/note';
 import {
   type Content,
   SECTION_NAMES,
@@ -12,7 +13,6 @@ import {
 import type { Status } from '../../definitions/toolkit';
 import { isInOrder, rearranged } from '../../registry/positions';
 import { inListingOrder } from '../../registry/serve';
-import type { Note } from '../../sources/source';
 
 /** Whatever it leaves out stays as it is. */
 export interface Draft {
@@ -45,10 +45,6 @@ export interface Difference {
 export interface Origin {
   readonly revision: number;
   readonly at: string;
-}
-
-export function isSame(a: unknown, b: unknown): boolean {
-  return a === b || (a !== undefined && b !== undefined && stringifyJson(a) === stringifyJson(b));
 }
 
 export function isEmpty({ after, records }: Difference): boolean {

@@ -1,10 +1,10 @@
 /** Puts what a source resolved to in place of what it brought before. */
 import { GatewayError } from '../../core/errors';
 import { quote } from '../../core/names';
+import type { Note } from '../../core/note';
 import { type Content, OFFERING_SECTIONS, type Source, type ToolDefinition } from '../../definitions/content';
 import { offeringKey } from '../../definitions/documents/tool';
 import { MAX_OFFERINGS, MAX_SOURCES } from '../../definitions/schemas/manifest';
-import type { Note } from '../../sources/source';
 import { checkCount } from '../checks/size';
 import { allSections, type Draft, replacing } from './draft';
 import type { Resolved } from './resolve-source';

@@ -1,5 +1,6 @@
 /** What applying a manifest, or a stack's set of tools, does to a toolkit. */
 import { quote } from '../../core/names';
+import type { Note } from '../../core/note';
 import { OFFERING_SECTIONS, type Source, type ToolDefinition } from '../../definitions/content';
 import { offeringKey, toDefinition, toOffering } from '../../definitions/documents/tool';
 import { settingsDocument, sourceDigest, toSettings, toSource } from '../../definitions/documents/toolkit';
@@ -7,7 +8,6 @@ import { MAX_OFFERINGS, type Manifest, type SettingsDocument } from '../../defin
 import type { ToolDocument } from '../../definitions/schemas/tool';
 import { FieldError, type FieldPath, fieldFault } from '../../input/parse';
 import type { Slot } from '../../registry/registry';
-import type { Note } from '../../sources/source';
 import type { Holdings } from '../checks/credential-origins';
 import { reachOf, sourceRecipient } from '../checks/credential-reach';
 import { checkCount } from '../checks/size';

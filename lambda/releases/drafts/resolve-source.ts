@@ -3,8 +3,10 @@ import { type GatewayError, hasCode, refuseInvalid } from '../../core/errors';
 import { isJsonObject, type JsonObject } from '../../core/json';
 import { LIMITS } from '../../core/limits';
 import { quote } from '../../core/names';
-import type { OfferingRecord, OfferingSection, Source, ToolDefinition } from '../../definitions/content';
+import type { Note } from '../../core/note';
+import type { OfferingRecord, Source, ToolDefinition } from '../../definitions/content';
 import { toDefinition, toOffering, writtenForm } from '../../definitions/documents/tool';
+import type { OfferingSection } from '../../definitions/schemas/source';
 import { MCP_OFFERING_FIELDS, OFFERING_SCHEMAS } from '../../definitions/schemas/source';
 import { MCP_TOOL_FIELDS, type Override, toolSchema } from '../../definitions/schemas/tool';
 import { mergeConfig, type ToolConfig, withoutOrigins } from '../../definitions/tool-config';
@@ -13,7 +15,7 @@ import type { Slot } from '../../registry/registry';
 import { filterOf, isGlob } from '../../sources/filter';
 import { applyOverride, overridesOf } from '../../sources/overrides';
 import { readSource } from '../../sources/read';
-import type { Note, SourceContext, SourceTool } from '../../sources/source';
+import type { SourceContext, SourceTool } from '../../sources/source';
 import { checkCount } from '../checks/size';
 import type { Publication } from '../publication';
 
@@ -100,11 +102,14 @@ function isFlaw(error: unknown): boolean {
 }
 
 /** It passes through its written form, so that exporting and applying it again gives the same definition. */
-function define(source: Source, tool: SourceTool, overrides: readonly Override[]): ToolDefinition {
+function define(
+  source: Source,
+  { mcp, tags: _tags, ...tool }: SourceTool,
+  overrides: readonly Override[],
+): ToolDefinition {
   const written = {
-    ...writtenForm({ ...tool.mcp, name: (source.prefix ?? '') + tool.mcp.name }, MCP_TOOL_FIELDS),
-    endpoint_type: tool.endpoint_type,
-    endpoint_url: tool.endpoint_url,
+    ...writtenForm({ ...mcp, name: (source.prefix ?? '') + mcp.name }, MCP_TOOL_FIELDS),
+    ...tool,
     config: mergeConfig(withoutOrigins(source.config), tool.config),
   };
   const document = { ...overrides.reduce(applyOverride, written), source: source.name };

@@ -1,5 +1,5 @@
 /** Keeps a direct edit of an imported tool in its source, so that reading the source again doesn't undo it. */
-import type { JsonObject } from '../../core/json';
+import { isSame } from '../../core/json';
 import type { Source, ToolDefinition } from '../../definitions/content';
 import { unlessEmpty } from '../../definitions/documents/tool';
 import { toSource } from '../../definitions/documents/toolkit';
@@ -8,7 +8,6 @@ import type { Override } from '../../definitions/schemas/tool';
 import { parseInput } from '../../input/parse';
 import { isGlob } from '../../sources/filter';
 import { applyOverride, combineOverrides, overridesOf } from '../../sources/overrides';
-import { isSame } from './draft';
 
 /** @param changes By the names under which the toolkit lists the tools. */
 export function withOverrides(source: Source, changes: ReadonlyMap<string, Override>): Source {
@@ -22,7 +21,7 @@ export function withOverrides(source: Source, changes: ReadonlyMap<string, Overr
   });
   return inWrittenOrder({
     ...source,
-    overrides: Object.fromEntries(overrides) as JsonObject,
+    overrides: Object.fromEntries(overrides),
     edited: union(source.edited, keys),
   });
 }
@@ -61,7 +60,7 @@ export function withEditsOf(source: Source, replaced: Source | undefined): Sourc
   return inWrittenOrder({
     ...source,
     exclude: removed.length > 0 ? { ...source.exclude, names: union(source.exclude?.names, removed) } : source.exclude,
-    overrides: unlessEmpty(Object.fromEntries(overrides) as JsonObject),
+    overrides: unlessEmpty(Object.fromEntries(overrides)),
     edited,
   });
 }

@@ -1,7 +1,8 @@
 /** What a manifest's `status` does, and how a plan shows it. A manifest switches things off, and never on. */
+
+import type { Note } from '../../core/note';
 import type { Status } from '../../definitions/toolkit';
 import type { Slot } from '../../registry/registry';
-import type { Note } from '../../sources/source';
 import type { Draft } from './draft';
 
 export interface SwitchedOff {

@@ -1,5 +1,6 @@
 /** What adding, editing or removing one tool does to a toolkit. */
 import { GatewayError } from '../../core/errors';
+import { isSame } from '../../core/json';
 import { quote } from '../../core/names';
 import type { Source, ToolDefinition } from '../../definitions/content';
 import { toDefinition, toolDocument } from '../../definitions/documents/tool';
@@ -8,7 +9,7 @@ import { parseInput } from '../../input/parse';
 import type { StoredToolkit } from '../../registry/registry';
 import { applyOverride, overrideBetween } from '../../sources/overrides';
 import type { Credentials } from '../credentials';
-import { type Draft, isSame } from './draft';
+import type { Draft } from './draft';
 import { withOverrides, withoutTool } from './source-edits';
 
 /** Where a tool comes from is the server's to say, so `source` and `managed_by` stay as they are. */

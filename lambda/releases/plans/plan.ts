@@ -1,13 +1,13 @@
 /** A change as a reviewer reads it. */
 import { createHash } from 'node:crypto';
-import { stringifyJson } from '../../core/json';
+import { isSame, stringifyJson } from '../../core/json';
+import type { Note } from '../../core/note';
 import { type Content, OFFERING_SECTIONS, SECTION_NAMES, type ToolRecord } from '../../definitions/content';
 import { offeringDocument, offeringKey, toolDocument } from '../../definitions/documents/tool';
 import { settingsDocument, sourceView } from '../../definitions/documents/toolkit';
 import type { Slot } from '../../registry/registry';
 import { inListingOrder } from '../../registry/serve';
-import type { Note } from '../../sources/source';
-import { type Difference, type Draft, isEmpty, isSame } from '../drafts/draft';
+import { type Difference, type Draft, isEmpty } from '../drafts/draft';
 import { newlyOff, type SwitchedOff, wantedOff } from '../drafts/switches';
 import { assess } from './risks';
 

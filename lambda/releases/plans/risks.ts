@@ -1,14 +1,19 @@
 /** What in a change would fail an existing caller, and what deserves a reviewer's second look. */
-import { isJsonObject, type JsonObject } from '../../core/json';
+
+import { originAsWritten } from '../../backends/by-url';
+import { backendOf } from '../../backends/table';
+import { isJsonObject, isSame, type JsonObject } from '../../core/json';
 import { quote } from '../../core/names';
+import type { Note } from '../../core/note';
 import type { Content, ToolDefinition } from '../../definitions/content';
 import { mergeConfig, type ToolConfig } from '../../definitions/tool-config';
 import { narrowings } from '../../json-schema/compare/narrowing';
 import { servedTool } from '../../registry/serve';
 import { type CredentialHolder, secretNames } from '../../secrets/references';
-import type { Note } from '../../sources/source';
-import { type Difference, isSame } from '../drafts/draft';
+import type { Difference } from '../drafts/draft';
 import type { DiffEntry } from './plan';
+
+type Configured = CredentialHolder & { readonly config?: ToolConfig };
 
 /** VS Code and OpenAI's API take no more in one request. */
 const MAX_LISTED_TOOLS = 128;
@@ -55,7 +60,7 @@ function schemaOf(definition: ToolDefinition): JsonObject {
 
 function toolWarnings(before: ToolDefinition, after: ToolDefinition, defaults: ToolConfig | undefined): string[] {
   const [from, to] = [before, after].map(targetOf);
-  const effective = (tool: ToolDefinition): CredentialHolder => ({
+  const effective = (tool: ToolDefinition): Configured => ({
     ...tool,
     config: mergeConfig(defaults, tool.config),
   });
@@ -76,7 +81,7 @@ function toolWarnings(before: ToolDefinition, after: ToolDefinition, defaults: T
 function holderWarnings(kind: string, before: object, after: object): string[] {
   const [from, to] = [before, after] as JsonObject[] as [JsonObject, JsonObject];
   const hosts = ['url', 'base_url'].flatMap((field) => {
-    const [old, now] = [from[field], to[field]].map((url) => (url ? originOf(String(url)) : 'none'));
+    const [old, now] = [from[field], to[field]].map((url) => (url ? originAsWritten(String(url)) : 'none'));
     return old === now ? [] : [`the host of its ${field} changes from ${old} to ${now}`];
   });
   const texts = ['description', 'instructions', 'discovery'].filter((field) => !isSame(from[field], to[field]));
@@ -94,7 +99,7 @@ function holderWarnings(kind: string, before: object, after: object): string[] {
 }
 
 /** Literals are references by now, named by a hash of their value, so a new value is a new reference. */
-function configWarnings(before: CredentialHolder, after: CredentialHolder): string[] {
+function configWarnings(before: Configured, after: Configured): string[] {
   const credentials = (holder: CredentialHolder): unknown => [holder.config?.auth, secretNames(holder).sort()];
   return [
     ...(isSame(credentials(before), credentials(after)) ? [] : ['its credential changes']),
@@ -102,13 +107,8 @@ function configWarnings(before: CredentialHolder, after: CredentialHolder): stri
   ];
 }
 
-function targetOf({ endpoint_type, endpoint_url, mcp }: ToolDefinition): string {
-  const isNamed = endpoint_type === 'internal' || endpoint_type === 'lambda';
-  return isNamed ? `${endpoint_type}:${endpoint_url ?? mcp.name}` : originOf(endpoint_url ?? '');
-}
-
-function originOf(url: string): string {
-  return (/^[^/]*\/\/[^/?#]*/.exec(url)?.[0] ?? url).toLowerCase();
+function targetOf(definition: ToolDefinition): string {
+  return backendOf(definition.endpoint_type).target(servedTool(definition));
 }
 
 function changedKeys(before: JsonObject = {}, after: JsonObject = {}): string[] {

@@ -2,8 +2,9 @@
 import { GatewayError } from '../../core/errors';
 import { stringifyJson } from '../../core/json';
 import { formatBytes, LIMITS } from '../../core/limits';
+import type { Note } from '../../core/note';
 import type { Source } from '../../definitions/content';
-import type { Note, SourceContent, SourceContext, SourceTool } from '../source';
+import type { SourceContent, SourceContext, SourceTool } from '../source';
 import { Definitions } from './definitions';
 import { OpenApiDocument, textsAt, Unservable } from './document';
 import { nameOperations } from './names';

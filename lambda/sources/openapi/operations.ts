@@ -1,7 +1,7 @@
 /** Finds a document's operations, and gives the inputs of each in OpenAPI 3's terms. */
 import { isJsonObject, type JsonObject } from '../../core/json';
 import { quote } from '../../core/names';
-import type { Note } from '../source';
+import type { Note } from '../../core/note';
 import { listAt, type OpenApiDocument, objectAt, textAt, Unservable } from './document';
 import { fromSwagger } from './swagger';
 

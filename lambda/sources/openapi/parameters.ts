@@ -1,12 +1,9 @@
 /** An operation's path, query, header and cookie parameters, as a tool's arguments. */
+
+import type { Parameter } from '../../backends/http/config';
+import { PARAMETER_STYLES, type ParameterPlace, type ParameterStyle } from '../../backends/http/config';
 import { isJsonObject, type Json, type JsonObject } from '../../core/json';
 import { quote } from '../../core/names';
-import {
-  PARAMETER_STYLES,
-  type Parameter,
-  type ParameterPlace,
-  type ParameterStyle,
-} from '../../definitions/tool-config';
 import { type OpenApiDocument, objectAt, textAt, Unservable } from './document';
 import { essenceOf, kindOf } from './media-types';
 import { convertSchema } from './schema';

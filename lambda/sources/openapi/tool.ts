@@ -1,6 +1,8 @@
 /** One operation as an `http` tool. */
+
+import type { BodyConfig, HttpMethod, Parameter } from '../../backends/http/config';
 import type { JsonObject } from '../../core/json';
-import type { BodyConfig, HttpMethod, Parameter, ToolConfig } from '../../definitions/tool-config';
+import type { ToolConfig } from '../../definitions/tool-config';
 import type { SourceTool } from '../source';
 import { type Body, bodyOf } from './body';
 import type { Definitions } from './definitions';

@@ -1,15 +1,15 @@
 /** Entity tags, by which a writer says what it has read: a toolkit's revision, or a policy's or key's version. */
-import { GatewayError, refuseInvalid } from '../../core/errors';
-import { quote } from '../../core/names';
-import type { Slot } from '../../registry/registry';
-import type { AdminContext } from '../route';
+import { GatewayError, refuseInvalid } from '../core/errors';
+import { quote } from '../core/names';
+import type { Slot } from '../registry/registry';
+import type { WriteContext } from './context';
 
 export function etag(version: number | string): Record<string, string> {
   return { etag: `"${version}"` };
 }
 
 /** @param version `0` for something that doesn't exist. */
-export function checkVersion({ ifMatch }: AdminContext, what: string, version: string): void {
+export function checkVersion({ ifMatch }: WriteContext, what: string, version: string): void {
   if (ifMatch === undefined) return;
   const accepted = tagsIn(ifMatch, /[\w-]+/, 'an ETag as it was read');
   if (accepted.includes(version) || (version !== '0' && accepted.includes('*'))) return;
@@ -18,7 +18,7 @@ export function checkVersion({ ifMatch }: AdminContext, what: string, version: s
 }
 
 /** `If-Match` holds revisions, quoted or not. 0 stands for a toolkit that doesn't exist. */
-export function checkIfMatch({ ifMatch }: AdminContext, { id, toolkit }: Slot): void {
+export function checkIfMatch({ ifMatch }: WriteContext, { id, toolkit }: Slot): void {
   if (ifMatch === undefined) return;
   const accepted = tagsIn(ifMatch, /\d+/, 'a revision such as "3"');
   if (accepted.includes(String(toolkit?.revision ?? 0)) || (toolkit && accepted.includes('*'))) return;

@@ -1,0 +1,73 @@
+import type { Audit, Callee } from '../audit/audit';
+import { Executors } from '../backends/executors';
+import { LIMITS } from '../core/limits';
+import type { Upstream } from '../definitions/content';
+import { mergeConfig } from '../definitions/tool-config';
+import type { Toolkit, ToolkitReader } from '../definitions/toolkit';
+import { createOutbound } from '../outbound/create-outbound';
+import type { Platform } from '../store/platform';
+import type { Call, CallContext, CallServices, Outcome } from './call';
+import { Chain } from './chain';
+import { runCall } from './pipeline';
+import { explainFailure } from './steps/explain-failure';
+import { record } from './steps/record';
+import { redact } from './steps/redact';
+import { signIn } from './steps/sign-in';
+
+/** Resources of one upstream, which were found in the caller's catalogue. */
+export interface Subscription {
+  readonly toolkit: Toolkit;
+  readonly upstream: Upstream;
+  readonly uris: readonly string[];
+}
+
+export interface Calls {
+  run(call: Call): Promise<Outcome>;
+  /** For a call that the gateway itself answers or refuses. It has a record like any other, and reaches no backend. */
+  answer(call: Call, outcome: () => Promise<Outcome>, callee?: Callee): Promise<Outcome>;
+  /**
+   * Subscribes upstream, and passes each `notifications/resources/updated` to `context.client.notify` until
+   * `context.signal` aborts, when it resolves. It rejects if the subscription can't be made or is lost.
+   */
+  watch(context: CallContext, subscription: Subscription): Promise<void>;
+}
+
+export function createCalls(platform: Platform, registry: ToolkitReader, audit: Audit): Calls {
+  const services: CallServices = {
+    ...platform,
+    registry,
+    audit,
+    outbound: createOutbound(platform),
+    executors: new Executors(platform),
+  };
+  return {
+    run: (call) => runCall(call, services),
+
+    answer: (call, outcome, callee) =>
+      record(
+        call,
+        async ({ identify }) => {
+          if (callee) await identify({ callee });
+          return outcome();
+        },
+        services,
+      ),
+
+    async watch(context, { toolkit, upstream, uris }) {
+      const subscribe = new Chain(explainFailure)
+        .add(signIn)
+        .add(redact)
+        .endingIn(async (call, { executors }) => {
+          await (await executors.bridge()).watch(upstream.url, uris, call);
+          return {};
+        });
+      // It lasts until it is aborted, so a network's relay must not give up on it sooner.
+      const config = mergeConfig((await toolkit.settings()).config, {
+        ...upstream.config,
+        timeout_ms: LIMITS.timeoutMs,
+      });
+      const operation = { method: 'resources/subscribe', subject: 'resource', name: uris.join(' ') } as const;
+      await subscribe({ ...context, toolkit, upstream, operation, config, arguments: {}, params: {} }, services);
+    },
+  };
+}

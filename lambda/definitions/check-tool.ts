@@ -1,0 +1,41 @@
+/** What is checked when a tool is published, so that its author hears of a fault before any caller does. */
+import { parseGrpcUrl } from '../backends/grpc/endpoint';
+import { backendOf } from '../backends/table';
+import { isJsonObject } from '../core/json';
+import type { Settings } from '../core/settings';
+import { checkSchema } from '../json-schema/check';
+import { permitConnection } from '../outbound/connection-targets';
+import { parseUrl } from '../outbound/urls';
+import { mergeConfig, type ToolConfig } from './tool-config';
+import type { Policy, Tool } from './toolkit';
+
+/** All that can be judged without a gateway. A fault is an `invalid_request` error. */
+export function checkDefinition(tool: Tool, defaults?: ToolConfig): void {
+  const { inputSchema, outputSchema } = tool.listed;
+  checkSchema(inputSchema);
+  if (isJsonObject(outputSchema)) checkSchema(outputSchema, 'outputSchema');
+  backendOf(tool.endpoint_type).checkDefinition?.(tool, mergeConfig(defaults, tool.config));
+}
+
+/** Resolves to warnings. A target that isn't allowed is a `forbidden` error. */
+export async function checkTool(
+  settings: Settings,
+  policy: Policy,
+  tool: Tool,
+  defaults?: ToolConfig,
+): Promise<string[]> {
+  checkDefinition(tool, defaults);
+  return backendOf(tool.endpoint_type).checkTarget(settings, policy, tool, mergeConfig(defaults, tool.config));
+}
+
+/** The same rules for the URL of a source or an upstream. */
+export function checkUrl(
+  settings: Settings,
+  policy: Policy,
+  url: string,
+  config: ToolConfig = {},
+  field = 'url',
+): void {
+  const parsed = url.startsWith('grpc') ? parseGrpcUrl(url, config, field).origin : parseUrl(url, field);
+  permitConnection(settings, policy, parsed, config);
+}
