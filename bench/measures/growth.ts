@@ -1,5 +1,5 @@
 /** What small jobs on large data ask of DynamoDB. Each runs in a process that has nothing cached. */
-import { AdminClient, api } from '../../lambda/admin/client';
+import { AdminClient, api } from '../../lambda/admin-client/client';
 import { createLog } from '../../lambda/core/log';
 import { startLocal } from '../../local/server';
 import { eventually } from '../../test/support/eventually';

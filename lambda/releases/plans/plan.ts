@@ -1,22 +1,16 @@
 /** A change as a reviewer reads it. */
+
 import { createHash } from 'node:crypto';
-import { isSame, stringifyJson } from '../../core/json';
+import { stringifyJson } from '../../core/json';
 import type { Note } from '../../core/note';
-import { type Content, OFFERING_SECTIONS, SECTION_NAMES, type ToolRecord } from '../../definitions/content';
-import { offeringDocument, offeringKey, toolDocument } from '../../definitions/documents/tool';
-import { settingsDocument, sourceView } from '../../definitions/documents/toolkit';
+import { type Content, SECTION_NAMES, type ToolRecord } from '../../definitions/content';
+import { toolDocument } from '../../definitions/documents/tool';
 import type { Slot } from '../../registry/registry';
 import { inListingOrder } from '../../registry/serve';
 import { type Difference, type Draft, isEmpty } from '../drafts/draft';
 import { newlyOff, type SwitchedOff, wantedOff } from '../drafts/switches';
+import { type DiffEntry, sectionEntries } from './diff';
 import { assess } from './risks';
-
-export interface DiffEntry {
-  readonly kind: string;
-  readonly name: string;
-  readonly before?: object;
-  readonly after?: object;
-}
 
 export interface Comparison {
   readonly has_changes: boolean;
@@ -111,27 +105,6 @@ export async function describeChange(
     ...(await assess(id, base, change, others)),
     diff: withDiff ? [...others, ...tools()] : undefined,
   };
-}
-
-function sectionEntries(id: string, { before, after }: Difference): DiffEntry[] {
-  const settings = [before, after].map(({ settings }) => (settings ? [[id, settingsDocument(settings)] as const] : []));
-  const sources = [before, after].map(({ sources = [] }) =>
-    sources.map((each) => [each.name, sourceView(each)] as const),
-  );
-  const offerings = OFFERING_SECTIONS.flatMap((section) => {
-    const sides = [before, after].map(({ [section]: records = [] }) =>
-      records.map((each) => [offeringKey(section, each), offeringDocument(section, each)] as const),
-    );
-    return entries(section.slice(0, -1), sides);
-  });
-  return [...entries('toolkit', settings), ...entries('source', sources), ...offerings];
-}
-
-function entries(kind: string, sides: (readonly [name: string, document: object])[][]): DiffEntry[] {
-  const [before, after] = [new Map(sides[0]), new Map(sides[1])];
-  return [...new Set([...after.keys(), ...before.keys()])]
-    .map((name) => ({ kind, name, before: before.get(name), after: after.get(name) }))
-    .filter((entry) => !isSame(entry.before, entry.after));
 }
 
 /** Of all that the toolkit would hold and of what is to be off; not of when, by whom or from which revision. */

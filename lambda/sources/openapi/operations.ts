@@ -1,8 +1,10 @@
 /** Finds a document's operations, and gives the inputs of each in OpenAPI 3's terms. */
+
 import { isJsonObject, type JsonObject } from '../../core/json';
 import { quote } from '../../core/names';
 import type { Note } from '../../core/note';
 import { listAt, type OpenApiDocument, objectAt, textAt, Unservable } from './document';
+import type { Inputs } from './inputs';
 import { fromSwagger } from './swagger';
 
 const METHODS = new Set(['get', 'put', 'post', 'delete', 'options', 'head', 'patch', 'trace']);
@@ -13,11 +15,6 @@ export interface Operation {
   readonly path: string;
   readonly fields: JsonObject;
   readonly pathItem: JsonObject;
-}
-
-export interface Inputs {
-  readonly parameters: readonly JsonObject[];
-  readonly requestBody?: JsonObject;
 }
 
 export function findOperations(document: OpenApiDocument): { operations: Operation[]; skipped: Note[] } {

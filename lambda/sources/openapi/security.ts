@@ -3,7 +3,7 @@ import type { JsonObject } from '../../core/json';
 import { quote } from '../../core/names';
 import type { ToolConfig } from '../../definitions/tool-config';
 import { listAt, type OpenApiDocument, objectAt, textAt, Unservable } from './document';
-import type { Inputs } from './operations';
+import type { Inputs } from './inputs';
 
 interface Credential {
   /** Where it travels, as `placeOf` writes it. */

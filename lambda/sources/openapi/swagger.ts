@@ -2,8 +2,8 @@
 import { isJsonObject, type Json, type JsonObject } from '../../core/json';
 import { quote } from '../../core/names';
 import { type OpenApiDocument, objectAt, textsAt, Unservable } from './document';
+import type { Inputs } from './inputs';
 import { FORM, kindOf, MULTIPART } from './media-types';
-import type { Inputs } from './operations';
 
 const COLLECTION_FORMATS = new Map<Json, JsonObject>([
   ['csv', { explode: false }],
