@@ -10,7 +10,7 @@ import type { Platform } from '../store/platform';
 import type { AccessRequest, Clearance, Credential } from './access';
 import { type Asked, anonymousAllowanceId, type Decision, decide } from './decide';
 import { verifyKey } from './keys/verify';
-import { type Allowance, RateLimiter, type Refusal } from './limits/rate-limiter';
+import { type Allowance, type OverLimit, RateLimiter } from './limits/rate-limiter';
 import type { TokenVerifier } from './oauth/verify';
 import type { Principal } from './principal';
 
@@ -92,7 +92,7 @@ export class Gate {
   private throttle(
     { requests, requestId }: AccessRequest,
     { caller, toolkits }: Clearance,
-    refusal: Refusal,
+    refusal: OverLimit,
   ): GatewayError {
     const { id, limit } = refusal.allowance;
     const seconds = Math.max(Math.ceil(refusal.retryAfterMs / 1000), 1);

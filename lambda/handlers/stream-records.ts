@@ -3,7 +3,7 @@ import type { DynamoDBBatchResponse, DynamoDBRecord, DynamoDBStreamEvent } from 
 import type { Audit } from '../audit/audit';
 import { collectExpired } from '../registry/dynamo/collect';
 import { POINTER_KEY } from '../registry/dynamo/pointer';
-import { type Change, fanOut } from '../sessions/fan-out';
+import { type Changed, fanOut } from '../sessions/fan-out';
 import type { Platform } from '../store/platform';
 
 export type StreamParts = Pick<Platform, 'store' | 'clock' | 'log'> & { readonly audit: Pick<Audit, 'measure'> };
@@ -15,7 +15,7 @@ export function createStreamHandler(
   const isFrom = (table: 'toolkits' | 'keys', record: DynamoDBRecord): boolean =>
     record.eventSourceARN?.split('/')[1] === store.names[table];
 
-  function changeIn(record: DynamoDBRecord): (Change & { record: DynamoDBRecord })[] {
+  function changeIn(record: DynamoDBRecord): (Changed & { record: DynamoDBRecord })[] {
     const { pk, sk } = stringsOf(record.dynamodb?.Keys);
     if (isFrom('keys', record)) return [{ record, callerId: `key:${pk}` }];
     return pk && sk === POINTER_KEY ? [{ record, toolkitId: pk }] : [];

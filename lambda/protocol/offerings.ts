@@ -2,7 +2,7 @@
 import type { Call, Operation } from '../calls/call';
 import type { LocatedOffering } from '../calls/catalogue';
 import { type Located, notFoundIn } from '../calls/names';
-import { isJsonObject, type JsonObject } from '../core/json';
+import { isJsonObject, type Json, type JsonObject } from '../core/json';
 import { quote } from '../core/names';
 import type { Toolkit } from '../definitions/toolkit';
 import { TRAITS } from '../mcp/revisions';
@@ -14,18 +14,20 @@ type Asked = Omit<Operation, 'name'>;
 
 export async function getPrompt(services: Services, exchange: Exchange, params: JsonObject): Promise<JsonObject> {
   const asked = { method: 'prompts/get', subject: 'prompt' } as const;
-  const shown = requireText(params, 'name');
-  const prompt = await exchange.catalogue.locatePrompt(shown);
-  if (!prompt) return refuse(services, exchange, asked, shown, promptNotFound(exchange, shown));
-  const args = isJsonObject(params.arguments) ? params.arguments : {};
-  return services.calls.run(callOf(exchange, asked, prompt, args, { ...params, name: upstreamName(prompt) }));
+  const { name, arguments: args } = params;
+  const prompt = typeof name === 'string' && (await exchange.catalogue.locatePrompt(name));
+  if (!prompt)
+    return refuse(services, exchange, asked, name, () => promptNotFound(exchange, requireText(params, 'name')));
+  const sent = { ...params, name: upstreamName(prompt) };
+  return services.calls.run(callOf(exchange, asked, prompt, isJsonObject(args) ? args : {}, sent));
 }
 
 export async function readResource(services: Services, exchange: Exchange, params: JsonObject): Promise<JsonObject> {
   const asked = { method: 'resources/read', subject: 'resource' } as const;
-  const uri = requireText(params, 'uri');
-  const resource = await exchange.catalogue.locateResource(uri);
-  if (!resource) return refuse(services, exchange, asked, uri, resourceNotFound(exchange, uri));
+  const { uri } = params;
+  const resource = typeof uri === 'string' && (await exchange.catalogue.locateResource(uri));
+  if (!resource)
+    return refuse(services, exchange, asked, uri, () => resourceNotFound(exchange, requireText(params, 'uri')));
   return services.calls.run(callOf(exchange, asked, resource, { uri }, params));
 }
 
@@ -76,11 +78,11 @@ function refuse(
   { calls }: Services,
   exchange: Exchange,
   asked: Asked,
-  name: string,
-  error: RpcError,
+  name: Json | undefined,
+  fault: () => RpcError,
 ): Promise<JsonObject> {
-  const first = { toolkit: exchange.catalogue.toolkits[0] as Toolkit, name };
-  return calls.answer(callOf(exchange, asked, first, {}, {}), () => Promise.reject(error));
+  const first = { toolkit: exchange.catalogue.toolkits[0] as Toolkit, name: typeof name === 'string' ? name : '' };
+  return calls.answer(callOf(exchange, asked, first, {}, {}), async () => Promise.reject(fault()));
 }
 
 async function requirePrompt(exchange: Exchange, shown: string): Promise<LocatedOffering> {

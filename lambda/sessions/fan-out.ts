@@ -7,10 +7,10 @@ import { nudgeAddress } from './addresses';
 import { heldStreams, type StreamFacts } from './leases';
 import { Mailbox } from './mailbox';
 
-export type Change = { readonly toolkitId: string } | { readonly callerId: string };
+export type Changed = { readonly toolkitId: string } | { readonly callerId: string };
 
 /** Returns the changes that some stream could not be told of. */
-export async function fanOut<T extends Change>(
+export async function fanOut<T extends Changed>(
   platform: Pick<Platform, 'store' | 'clock' | 'log'>,
   changes: readonly T[],
 ): Promise<T[]> {
@@ -30,6 +30,6 @@ export async function fanOut<T extends Change>(
   return changes.filter((change) => missed.some((stream) => affects(change, stream)));
 }
 
-function affects(change: Change, stream: StreamFacts): boolean {
+function affects(change: Changed, stream: StreamFacts): boolean {
   return 'toolkitId' in change ? stream.toolkitIds.includes(change.toolkitId) : stream.callerId === change.callerId;
 }

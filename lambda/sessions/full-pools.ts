@@ -14,12 +14,12 @@ export class FullPools {
 
   constructor(private readonly clock: Clock) {}
 
-  note(pool: Pool, slots: readonly { readonly channel: string; readonly expiresAt: number }[]): void {
-    const until = Math.min(this.clock.now() + FULL_MS, ...slots.map(({ expiresAt }) => expiresAt));
-    this.seen.set(pool.join(), { until, channels: slots.map(({ channel }) => channel) });
+  note(pool: Pool, seats: readonly { readonly channel: string; readonly expiresAt: number }[]): void {
+    const until = Math.min(this.clock.now() + FULL_MS, ...seats.map(({ expiresAt }) => expiresAt));
+    this.seen.set(pool.join(), { until, channels: seats.map(({ channel }) => channel) });
   }
 
-  /** A session that has a slot there may take it again, as it does after a rotation. */
+  /** A session that has a seat there may take it again, as it does after a rotation. */
   excludes(pool: Pool, channel: string): boolean {
     const full = this.seen.get(pool.join());
     return full !== undefined && this.clock.now() < full.until && !full.channels.includes(channel);

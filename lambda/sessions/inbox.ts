@@ -10,7 +10,7 @@ import { isRequestId } from '../protocol/messages';
 import { inboxAddress } from './addresses';
 import type { Mailbox } from './mailbox';
 import { pollInterval } from './polling';
-import type { WriteRation } from './write-ration';
+import type { UncountedWrites } from './uncounted-writes';
 
 const QUESTION = 'ask-';
 const UNANSWERED = '';
@@ -20,7 +20,7 @@ const OVERTAKING_MS = 5_000;
 export class Inbox {
   constructor(
     private readonly mailbox: Mailbox,
-    private readonly ration: WriteRation,
+    private readonly uncountedWrites: UncountedWrites,
     private readonly clock: Clock,
     private readonly log: Log,
   ) {}
@@ -40,7 +40,8 @@ export class Inbox {
       const room = await this.mailbox.find(address);
       if (room?.text === UNANSWERED) await this.mailbox.post(address, stringifyJson(message), { gzip: room.readsGzip });
     } else if (message.method === 'notifications/cancelled' && isRequestId(message.params?.requestId)) {
-      if (!this.ration.take(channel)) throw new GatewayError('rate_limited', 'Too many cancellations in one minute');
+      if (!this.uncountedWrites.take(channel))
+        throw new GatewayError('rate_limited', 'Too many cancellations in one minute');
       await this.mailbox.post(inboxAddress(channel, 'cancellation', message.params.requestId), '');
     }
   }

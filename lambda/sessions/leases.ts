@@ -1,5 +1,5 @@
 /**
- * The budget of held streams. A lease is one numbered slot in each pool that its stream counts against, each taken by
+ * The budget of held streams. A lease is one numbered seat in each pool that its stream counts against, each taken by
  * a conditional write, so no race can overfill a pool. It lapses unless its holder renews it.
  */
 import type { Caller } from '../core/caller';
@@ -12,7 +12,7 @@ import { FullPools, type Pool } from './full-pools';
 import type { ListVersions } from './sessions';
 
 export const LEASE_MS = 60_000;
-/** How long a rotated stream's slots wait for its client to come back. */
+/** How long a rotated stream's seats wait for its client to come back. */
 const HANDOVER_MS = 10_000;
 /** How long a lapsed lease still tells a reconnecting client what it has missed. */
 const MEMORY_MS = 5 * 60_000;
@@ -35,10 +35,10 @@ export interface StreamFacts {
 
 export interface Lease extends StreamFacts {
   readonly id: string;
-  readonly slots: readonly string[];
+  readonly seats: readonly string[];
 }
 
-interface Slot extends Key, StreamFacts {
+interface Seat extends Key, StreamFacts {
   readonly lease: string;
   readonly expiresAt: number;
   readonly ttl: number;
@@ -66,33 +66,33 @@ export class Leases {
     // The other kinds come back by themselves, but an SSE client takes a refusal as final.
     if (facts.kind !== 'sse' && pools.some((pool) => this.full.excludes(pool, facts.channel))) return undefined;
 
-    const slots = await readSlots(this.platform.store);
-    const taken = new Map(slots.map((slot) => [slot.sk, slot]));
+    const seats = await readSeats(this.platform.store);
+    const taken = new Map(seats.map((seat) => [seat.sk, seat]));
     const choices = pools.map((pool) => this.choices(pool, taken, facts));
     const full = pools.filter((_, at) => choices[at]?.length === 0);
     for (const pool of full)
       this.full.note(
         pool,
-        slotNames(pool).flatMap((name) => taken.get(name) ?? []),
+        seatNames(pool).flatMap((name) => taken.get(name) ?? []),
       );
     if (full.length > 0) return undefined;
 
     const held: string[] = [];
-    const lease = { ...facts, id: randomId(8), slots: held };
+    const lease = { ...facts, id: randomId(8), seats: held };
     for (const names of choices) {
       const name = await this.claimAny(lease, names, taken);
       if (name === undefined) return this.release(lease).then(() => undefined);
       held.push(name);
     }
     const now = this.platform.clock.now();
-    const told = slots
-      .filter((slot) => isMain(slot) && slot.owner === facts.owner && slot.kind === facts.kind)
-      .flatMap((slot) => (slot.expiresAt > now - MEMORY_MS ? slot.versions : []));
-    const others = slots.filter((slot) => isMain(slot) && isHeld(slot, now) && !held.includes(slot.sk));
+    const told = seats
+      .filter((seat) => isMain(seat) && seat.owner === facts.owner && seat.kind === facts.kind)
+      .flatMap((seat) => (seat.expiresAt > now - MEMORY_MS ? seat.versions : []));
+    const others = seats.filter((seat) => isMain(seat) && isHeld(seat, now) && !held.includes(seat.sk));
     return { lease, told, count: others.length + 1 };
   }
 
-  /** False if the lease lapsed and another stream has taken a slot of it. */
+  /** False if the lease lapsed and another stream has taken a seat of it. */
   renew(lease: Lease): Promise<boolean> {
     return this.rewrite(lease, LEASE_MS);
   }
@@ -103,30 +103,30 @@ export class Leases {
 
   async release(lease: Lease): Promise<void> {
     const { store } = this.platform;
-    await Promise.all(lease.slots.map((sk) => store.delete('sessions', { pk: LEASES, sk }, heldBy(lease.id))));
+    await Promise.all(lease.seats.map((sk) => store.delete('sessions', { pk: LEASES, sk }, heldBy(lease.id))));
     this.full.forget();
   }
 
-  /** Slots kept for this client come first, then empty ones, then lapsed ones; at random, so that racers spread out. */
-  private choices(pool: Pool, taken: ReadonlyMap<string, Slot>, facts: StreamFacts): string[] {
+  /** Seats kept for this client come first, then empty ones, then lapsed ones; at random, so that racers spread out. */
+  private choices(pool: Pool, taken: ReadonlyMap<string, Seat>, facts: StreamFacts): string[] {
     const now = this.platform.clock.now();
-    const rank = (slot: Slot | undefined): number => {
-      if (!slot) return 2;
-      if (slot.channel === facts.channel) return 0;
-      if (slot.expiresAt <= now) return 3;
-      return slot.handover && slot.kind === 'sse' && facts.kind === 'sse' && slot.owner === facts.owner ? 1 : Infinity;
+    const rank = (seat: Seat | undefined): number => {
+      if (!seat) return 2;
+      if (seat.channel === facts.channel) return 0;
+      if (seat.expiresAt <= now) return 3;
+      return seat.handover && seat.kind === 'sse' && facts.kind === 'sse' && seat.owner === facts.owner ? 1 : Infinity;
     };
-    return slotNames(pool)
+    return seatNames(pool)
       .map((name) => ({ name, order: rank(taken.get(name)) + Math.random() }))
       .filter(({ order }) => order < Infinity)
       .sort((a, b) => a.order - b.order)
       .map(({ name }) => name);
   }
 
-  private async claimAny(lease: Lease, names: string[], taken: ReadonlyMap<string, Slot>): Promise<string | undefined> {
+  private async claimAny(lease: Lease, names: string[], taken: ReadonlyMap<string, Seat>): Promise<string | undefined> {
     for (const name of names) {
       const seen = taken.get(name);
-      const claimed = await this.platform.store.put('sessions', this.slotOf(lease, name, LEASE_MS), {
+      const claimed = await this.platform.store.put('sessions', this.seatOf(lease, name, LEASE_MS), {
         ConditionExpression: 'attribute_not_exists(pk) OR lease = :mine OR (lease = :seen AND expiresAt <= :until)',
         ExpressionAttributeValues: {
           ':mine': lease.id,
@@ -141,11 +141,11 @@ export class Leases {
 
   private async rewrite(lease: Lease, lifeMs: number, handover?: boolean): Promise<boolean> {
     const { store } = this.platform;
-    const slots = lease.slots.map((name) => ({ ...this.slotOf(lease, name, lifeMs), handover }));
-    return (await Promise.all(slots.map((slot) => store.put('sessions', slot, heldBy(lease.id))))).every(Boolean);
+    const seats = lease.seats.map((name) => ({ ...this.seatOf(lease, name, lifeMs), handover }));
+    return (await Promise.all(seats.map((seat) => store.put('sessions', seat, heldBy(lease.id))))).every(Boolean);
   }
 
-  private slotOf({ id, slots: _, ...facts }: Lease, name: string, lifeMs: number): Slot {
+  private seatOf({ id, seats: _, ...facts }: Lease, name: string, lifeMs: number): Seat {
     const expiresAt = this.platform.clock.now() + lifeMs;
     return { pk: LEASES, sk: name, ...facts, lease: id, expiresAt, ttl: toTtl(expiresAt + MEMORY_MS) };
   }
@@ -153,24 +153,24 @@ export class Leases {
 
 /** The streams that are being held now. */
 export async function heldStreams(store: Store, now: number): Promise<StreamFacts[]> {
-  return (await readSlots(store)).filter((slot) => isMain(slot) && isHeld(slot, now));
+  return (await readSeats(store)).filter((seat) => isMain(seat) && isHeld(seat, now));
 }
 
 /** Whether one of the owner's SSE streams has rotated, and its place is still kept for its client. */
 export async function awaitsClient(store: Store, owner: string, now: number): Promise<boolean> {
-  const slots = await readSlots(store);
-  return slots.some((slot) => slot.handover && slot.kind === 'sse' && slot.owner === owner && slot.expiresAt > now);
+  const seats = await readSeats(store);
+  return seats.some((seat) => seat.handover && seat.kind === 'sse' && seat.owner === owner && seat.expiresAt > now);
 }
 
-function readSlots(store: Store): Promise<Slot[]> {
-  return store.partition<Slot>('sessions', LEASES);
+function readSeats(store: Store): Promise<Seat[]> {
+  return store.partition<Seat>('sessions', LEASES);
 }
 
-function isHeld(slot: Slot, now: number): boolean {
-  return slot.expiresAt > now && !slot.handover;
+function isHeld(seat: Seat, now: number): boolean {
+  return seat.expiresAt > now && !seat.handover;
 }
 
-/** The narrowest pool comes first, so that a caller who is over its share never holds a common slot. */
+/** The narrowest pool comes first, so that a caller who is over its share never holds a common seat. */
 function poolsFor(kind: StreamKind, caller: Caller, budget: number): Pool[] {
   const share = Math.ceil(budget * SHARE);
   const shares: Pool[] = [[`caller#${caller.id}`, caller.maxStreams ?? share]];
@@ -178,12 +178,12 @@ function poolsFor(kind: StreamKind, caller: Caller, budget: number): Pool[] {
   return [...shares.filter(([, size]) => size < budget), [EVERYONE, budget]];
 }
 
-function slotNames([name, size]: Pool): string[] {
+function seatNames([name, size]: Pool): string[] {
   return Array.from({ length: size }, (_, at) => `${name}#${at}`);
 }
 
-function isMain(slot: Slot): boolean {
-  return slot.sk.startsWith(`${EVERYONE}#`);
+function isMain(seat: Seat): boolean {
+  return seat.sk.startsWith(`${EVERYONE}#`);
 }
 
 function heldBy(lease: string): Condition {

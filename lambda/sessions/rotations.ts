@@ -15,7 +15,7 @@ const MEMORY_MS = 60_000;
 /** Clients come back in 100 ms, so a note this much older than the newest is for one that is back already. */
 export const TOGETHER_MS = 2_000;
 
-interface Note extends Key {
+interface RotationNote extends Key {
   readonly channel: string;
   readonly versions: ListVersions;
   readonly at: number;
@@ -37,7 +37,7 @@ export class Rotations {
 
   async note({ owner, channel, versions }: StreamFacts): Promise<void> {
     const at = this.clock.now();
-    const note: Note = {
+    const note: RotationNote = {
       pk: `rotations#${owner}`,
       sk: `${at}#${channel}`,
       channel,
@@ -51,7 +51,7 @@ export class Rotations {
   /** @param formerId The id of the client's last session, if it has sent that. */
   async inheritance({ owner, callerId }: StreamFacts, formerId?: string): Promise<Inheritance> {
     const since = String(this.clock.now() - MEMORY_MS);
-    const recent = await this.store.partition<Note>('sessions', `rotations#${owner}`, since);
+    const recent = await this.store.partition<RotationNote>('sessions', `rotations#${owner}`, since);
     const own = formerId === undefined ? undefined : recent.find(({ channel }) => channel === digest(formerId));
     const notes = own ? [own] : recent;
     const newest = notes.at(-1)?.at ?? 0;
@@ -60,7 +60,7 @@ export class Rotations {
     const candidates =
       callerId === ANONYMOUS.id && !own
         ? []
-        : sessions.filter((_, each) => newest - (notes[each] as Note).at < TOGETHER_MS);
+        : sessions.filter((_, each) => newest - (notes[each] as RotationNote).at < TOGETHER_MS);
     return {
       told: notes.map(({ versions }) => versions),
       state: { ...agreedState(candidates), activeAt: lastUse(sessions) },

@@ -1,8 +1,8 @@
 /** Reads an MCP server's tools, prompts, resources and templates, each exactly as the server lists it. */
 
-import type { Link } from '../backends/mcp-bridge/link';
 import { type ListName, readList } from '../backends/mcp-bridge/lists';
 import { UpstreamClient } from '../backends/mcp-bridge/upstream';
+import type { Visit } from '../backends/mcp-bridge/visit';
 import { GatewayError } from '../core/errors';
 import { isJsonObject, type Json, type JsonObject } from '../core/json';
 import type { Note } from '../core/note';
@@ -11,7 +11,7 @@ import { createOutbound } from '../outbound/create-outbound';
 import type { SourceContent, SourceReader, SourceTool } from './source';
 
 /** Older servers show some tools only to a client that can be asked for input, as some callers can. */
-const READER: Link['client'] = {
+const READER: Visit['client'] = {
   revision: LATEST_HANDSHAKE_REVISION,
   capabilities: { sampling: {}, elicitation: { form: {}, url: {} }, roots: {} },
 };
@@ -28,16 +28,16 @@ export const readMcp: SourceReader = async ({ url }, context) => {
   if (url === undefined) throw new GatewayError('invalid_request', "An MCP source needs a 'url'");
   const { platform, toolkit, config, signal } = context;
   const channel = createOutbound(platform).open(toolkit, config);
-  const link: Link = { platform, url, channel, signal, client: READER, trace: {}, findings: {} };
+  const visit: Visit = { platform, url, channel, signal, client: READER, trace: {}, findings: {} };
   try {
-    return await UpstreamClient.use(link, (upstream) => readContent(upstream, link));
+    return await UpstreamClient.use(visit, (upstream) => readContent(upstream, visit));
   } catch (error) {
     if (!(error instanceof GatewayError)) throw error;
     throw new GatewayError(error.code, channel.redactor.text(error.message), { headers: error.headers });
   }
 };
 
-async function readContent(upstream: UpstreamClient, { url, channel }: Link): Promise<SourceContent> {
+async function readContent(upstream: UpstreamClient, { url, channel }: Visit): Promise<SourceContent> {
   const declared = upstream.greeting?.capabilities;
   const capabilities = isJsonObject(declared) ? channel.redactor.json(declared) : {};
   const skipped: Note[] = [];

@@ -4,7 +4,7 @@ import { Leases } from '../sessions/leases';
 import { Mailbox } from '../sessions/mailbox';
 import { Rotations } from '../sessions/rotations';
 import { Sessions } from '../sessions/sessions';
-import { WriteRation } from '../sessions/write-ration';
+import { UncountedWrites } from '../sessions/uncounted-writes';
 import type { Parts } from './parts';
 
 /** The injected parts, with the stores that only the MCP routes use. */
@@ -15,7 +15,7 @@ export interface Gateway extends Parts {
   readonly inbox: Inbox;
   readonly leases: Leases;
   readonly rotations: Rotations;
-  readonly ration: WriteRation;
+  readonly uncountedWrites: UncountedWrites;
   /** Aborts when the app closes. */
   readonly closing: AbortSignal;
 }
@@ -24,16 +24,16 @@ export function createGateway(parts: Parts, closing: AbortSignal): Gateway {
   const { store, clock, log } = parts;
   const sessions = new Sessions(store, clock);
   const mailbox = new Mailbox(store, clock);
-  const ration = new WriteRation(clock);
+  const uncountedWrites = new UncountedWrites(clock);
   return {
     ...parts,
     sessions,
     admission: new Admission(store, sessions, clock),
     mailbox,
-    inbox: new Inbox(mailbox, ration, clock, log),
+    inbox: new Inbox(mailbox, uncountedWrites, clock, log),
     leases: new Leases(parts),
     rotations: new Rotations(store, sessions, clock),
-    ration,
+    uncountedWrites,
     closing,
   };
 }

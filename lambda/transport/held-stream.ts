@@ -88,7 +88,7 @@ export class HeldStream {
     const { leases, rotations, log } = this.gateway;
     const ending = await this.poll();
     this.resources.stop();
-    // The slot is given up first, so that a client that comes straight back finds it.
+    // The seat is given up first, so that a client that comes straight back finds it.
     const lease = this.lease();
     const freed = ending === 'rotated' ? leases.handOver(lease) : leases.release(lease);
     const noted = ending === 'rotated' && lease.kind === 'sse' && rotations.note(lease);

@@ -8,7 +8,7 @@ import { type Answer, dispatch } from '../protocol/dispatch';
 import { IDLE_POLL_MS } from '../sessions/polling';
 import { stateOf } from '../sessions/session-state';
 import type { Session } from '../sessions/sessions';
-import { linkTo, type Outlet } from './client-link';
+import { type Outlet, portTo } from './client-port';
 import type { Gateway } from './gateway';
 import type { Incoming } from './incoming';
 import { traceContext } from './trace-context';
@@ -58,7 +58,7 @@ export class InFlight {
       {
         caller: clearance.caller,
         catalogue: new Catalogue(clearance),
-        client: linkTo(gateway.inbox, client, session?.channel, this.outlet),
+        client: portTo(gateway.inbox, client, session?.channel, this.outlet),
         session: session && stateOf(gateway.sessions, session),
         requestId: incoming.invocation.requestId,
         trace: traceContext(incoming, request),

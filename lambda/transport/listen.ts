@@ -8,7 +8,7 @@ import { metaOf, notificationText, type RpcRequest } from '../mcp/rpc';
 import { statelessResult } from '../protocol/dispatch';
 import { invalidParams } from '../protocol/exchange';
 import { Announcer } from '../sessions/announcer';
-import { linkTo } from './client-link';
+import { portTo } from './client-port';
 import { EventStream } from './event-stream';
 import type { Gateway } from './gateway';
 import { HeldStream, listChanged, rotationTime } from './held-stream';
@@ -58,7 +58,7 @@ export async function listen(
     const meta = metaOf(fields);
     out.send(notificationText(method, { ...fields, _meta: { ...meta, ..._meta } }));
   };
-  const subscriber = uris.length > 0 ? { uris, client: { ...linkTo(gateway.inbox, client), notify } } : undefined;
+  const subscriber = uris.length > 0 ? { uris, client: { ...portTo(gateway.inbox, client), notify } } : undefined;
   const stream = new HeldStream(
     gateway,
     { incoming, out, target, clearance, lease, announcer: new Announcer(lease.versions) },

@@ -4,7 +4,7 @@
  */
 
 import { makeRoomFor } from '../core/memory';
-import type { Outlet } from './client-link';
+import type { Outlet } from './client-port';
 import { EventStream } from './event-stream';
 import type { Incoming } from './incoming';
 import { StreamedBody } from './streamed-body';

@@ -16,7 +16,7 @@ import { attributesRead } from '../secrets/caller-attributes';
 import { secretNames } from '../secrets/references';
 import { createSecretStore, type SecretStore } from '../secrets/secret-store';
 import { profileOf, type Session } from '../sessions/sessions';
-import { linkTo, type Outlet } from './client-link';
+import { type Outlet, portTo } from './client-port';
 import type { Gateway } from './gateway';
 
 export const RESOURCE_UPDATED = 'notifications/resources/updated';
@@ -35,7 +35,7 @@ export function sessionSubscriber(
 ): Subscriber | undefined {
   if (!session?.subscriptions) return undefined;
   const profile = profileOf(session) ?? { revision: OLDEST_REVISION, capabilities: {} };
-  return { uris: session.subscriptions, client: linkTo(inbox, profile, session.channel, out) };
+  return { uris: session.subscriptions, client: portTo(inbox, profile, session.channel, out) };
 }
 
 /** The URIs that can be watched, each with where it is served. */

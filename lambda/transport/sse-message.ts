@@ -31,7 +31,7 @@ export async function sseMessage(gateway: Gateway, incoming: Incoming): Promise<
   try {
     await accept(gateway, incoming, session, envelope);
   } catch (error) {
-    if (!hasCode(error, 'rate_limited') || !gateway.ration.take(session.channel)) throw error;
+    if (!hasCode(error, 'rate_limited') || !gateway.uncountedWrites.take(session.channel)) throw error;
     await refuseOnStream(gateway, incoming, session, envelope.requests, error);
   }
   incoming.reply.code(202).send('Accepted');

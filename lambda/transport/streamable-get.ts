@@ -33,7 +33,7 @@ export async function streamableGet(gateway: Gateway, incoming: Incoming): Promi
   const { clearance, session } = await enterSession(gateway, incoming, target);
   const client = profileOf(session) as ClientProfile;
   const idleMs = clock.now() - session.activeAt;
-  const deserved = idleMs < IDLE_MS && gateway.ration.take(session.channel);
+  const deserved = idleMs < IDLE_MS && gateway.uncountedWrites.take(session.channel);
   const lease = deserved ? (await takeLease(gateway, 'streamable', session.channel, clearance))?.lease : undefined;
   if (lease && !(await sessions.set(session, { holder: lease.id, seenAt: clock.now() }))) {
     await gateway.leases.release(lease);

@@ -112,9 +112,11 @@ test("an early record that the table doesn't take goes to the log, masked, and t
 });
 
 describe('under `audit: full`', () => {
+  const identified = (run) => (_trace, identify) => identify({ callee: { inputSchema } }).then(run);
+
   test('the record comes before the call', async () => {
     const { call, records } = startProcess({ audit: 'full' });
-    const seen = await call(async () => ({ records: await records() }));
+    const seen = await call(identified(async () => ({ records: await records() })));
     expect(seen.records).toMatchObject([{ state: 'running', arguments: MASKED }]);
   });
 
@@ -126,7 +128,7 @@ describe('under `audit: full`', () => {
       throw new Error('The network is down');
     };
     const run = jest.fn();
-    await expect(call(run)).rejects.toMatchObject({ code: 'unavailable' });
+    await expect(call(identified(run))).rejects.toMatchObject({ code: 'unavailable' });
     expect(run).not.toHaveBeenCalled();
     await background.settle();
     const result_text = expect.stringContaining('was not made');
@@ -135,19 +137,14 @@ describe('under `audit: full`', () => {
 
   test('a schema that is found late brings the arguments into the record before the backend is called', async () => {
     const { call, records } = startProcess({ audit: 'full' }, { callee: undefined });
-    const seen = await call(async (_trace, found) => {
-      const [before] = await records();
-      await found({ inputSchema });
-      return { before, after: (await records())[0] };
-    });
-    expect(seen.before.arguments).toBe('{"word":"[redacted]","city":"[redacted]"}');
-    expect(seen.after).toMatchObject({ id: seen.before.id, arguments: MASKED });
+    const seen = await call(identified(async () => ({ records: await records() })));
+    expect(seen.records).toMatchObject([{ arguments: MASKED }]);
   });
 });
 
 test('by default a schema that is found late costs no request', async () => {
   const { call, records, background, operations } = startProcess({}, { callee: undefined });
-  await call((_trace, found) => found({ inputSchema }).then(() => textResult('done')));
+  await call((_trace, found) => found({ callee: { inputSchema } }).then(() => textResult('done')));
   await background.settle();
   expect(operations()).toEqual(['BatchWriteItem']);
   expect(await records()).toMatchObject([{ arguments: MASKED }]);

@@ -3,7 +3,7 @@ import { fromJson, toBinary, toJsonString } from '@bufbuild/protobuf';
 import fc from 'fast-check';
 import { Linker, readDescriptor } from '../../lambda/backends/grpc/descriptors';
 import { leastJsonLength } from '../../lambda/backends/grpc/json-size';
-import { withFixedArguments } from '../../lambda/calls/steps/fixed-arguments';
+import { withFixedArguments } from '../../lambda/calls/fixed-arguments';
 import { GatewayError } from '../../lambda/core/errors';
 import { BackendError } from '../../lambda/outbound/backend-error';
 import { retryAfterSeconds } from '../../lambda/outbound/failed-response';

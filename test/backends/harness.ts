@@ -1,12 +1,11 @@
 /** Calls tools through the pipeline, with no transport in front and no registry or records behind. */
 
-import { WHOLE_TOOLKITS } from '../../lambda/access/view';
 import { toolCall } from '../../lambda/calls/call';
-import { Catalogue } from '../../lambda/calls/catalogue';
 import { createCalls } from '../../lambda/calls/create-calls';
 import type { Settings } from '../../lambda/core/settings';
 import { createSecretStore } from '../../lambda/secrets/secret-store';
 import { type Answer, startBackend } from '../support/backend';
+import { catalogueOf } from '../support/catalogue';
 import { startPlatform } from '../support/platform';
 
 export type Harness = Awaited<ReturnType<typeof startHarness>>;
@@ -37,7 +36,7 @@ export async function startHarness(settings: Partial<Settings> = {}) {
       tool: async () => tool,
     };
     const caller = { kind: 'key', id: 'key:k1', attributes };
-    const catalogue = new Catalogue({ caller, toolkits: [toolkit], view: WHOLE_TOOLKITS });
+    const catalogue = catalogueOf([toolkit], caller);
     const { signal } = new AbortController();
     const asking = { caller, catalogue, client: {}, requestId: 'request-1', trace: {}, signal };
     return calls.run({ ...toolCall(asking, { toolkit, name: tool.name }, args), ...context });

@@ -1,4 +1,4 @@
-import { withFixedArguments } from '../../lambda/calls/steps/fixed-arguments';
+import { withFixedArguments } from '../../lambda/calls/fixed-arguments';
 import { startShop } from '../fixtures/grpc-shop';
 import type { Backend } from '../support/backend';
 import { type Harness, OWNER, startHarness } from './harness';

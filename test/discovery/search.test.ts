@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { searchTools } from '../../lambda/calls/discovery/search';
 import { ToolIndex } from '../../lambda/calls/discovery/tool-index';
 import { wordsOf } from '../../lambda/calls/discovery/words';
+import { catalogueOf } from '../support/catalogue';
 
 const SEEDED = { seed: 7, numRuns: 200 };
 const tool = (name, description = '', properties = {}) => ({
@@ -78,7 +79,7 @@ test("an index is built once for each version of a toolkit's tools", async () =>
     },
   });
   const found = async (...args) =>
-    (await searchTools(toolkit(...args), { query: 'pay' })).structuredContent.tools[0].name;
+    (await searchTools(catalogueOf([]), toolkit(...args), { query: 'pay' })).structuredContent.tools[0].name;
   expect([await found('a', '1', 'pay_x'), await found('a', '1', 'pay_x'), loads]).toEqual(['pay_x', 'pay_x', 1]);
   expect([await found('a', '2', 'pay_y'), await found('b', '2', 'pay_z')]).toEqual(['pay_y', 'pay_z']);
 });

@@ -55,7 +55,7 @@ describe('a tool result', () => {
       httpTool('bridge', upstream.url, { endpoint_type: 'mcp-bridge' }),
     ];
     // With a credential, every result passes through the redactor.
-    const config = { auth: 'bearer:a-backend-token' };
+    const config = { auth: 'bearer:a-backend-token', credential_origins: [url, new URL(upstream.url).origin] };
     kit = await target.toolkit({ config, tools }, { allowed_targets: [url, upstream.url] });
   });
 

@@ -1,6 +1,5 @@
 /** What a small job costs in a large toolkit, in items and bytes. Every request is made by a cold process. */
 
-import { locateTool } from '../../lambda/calls/names';
 import { shortenedName } from '../../lambda/core/shown-name';
 import { readPointer, swapPointer } from '../../lambda/registry/dynamo/pointer';
 import { createRegistry } from '../../lambda/registry/dynamo/registry';
@@ -84,9 +83,9 @@ describe('a shortened name', () => {
     const toolkit = await createRegistry(own).get(id);
     return async (name: string) => {
       own.traffic.requests.length = 0;
-      const located = await locateTool([toolkit, { ...toolkit, id: 'other' }], shortenedName(id, name));
+      const found = await toolkit.unshortened(shortenedName(id, name));
       const reads = requestsTo(own.traffic, 'BatchGetItem').flatMap(({ Keys }) => Keys);
-      return { found: located?.name === name, reads };
+      return { found: found === name, reads };
     };
   }
 

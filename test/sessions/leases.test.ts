@@ -57,7 +57,7 @@ test('a crashed holder’s lease lapses before TTL deletes it, and a renewed one
   expect(await leases.renew(next.lease)).toBe(true);
 });
 
-test('a rotated stream’s slot is kept for its own client, for ten seconds', async () => {
+test('a rotated stream’s seat is kept for its own client, for ten seconds', async () => {
   const [first, second] = await Promise.all(Array.from({ length: 5 }, (_, n) => acquire(`key:${n}`)));
   await leases.handOver(first.lease);
   await leases.handOver(second.lease);
@@ -85,7 +85,7 @@ describe('a pool that was just found full', () => {
     expect(await poll()).toBeDefined();
   });
 
-  test('stops neither SSE, nor another caller, nor a session that has a slot in it', async () => {
+  test('stops neither SSE, nor another caller, nor a session that has a seat in it', async () => {
     expect(await acquire('key:b', { kind: 'streamable' })).toBeDefined();
     await leases.handOver(first.lease);
     const again = await poll('first');
@@ -93,7 +93,7 @@ describe('a pool that was just found full', () => {
     expect(await acquire('key:a')).toBeDefined();
   });
 
-  test('is forgotten when this process frees a slot', async () => {
+  test('is forgotten when this process frees a seat', async () => {
     await leases.release(first.lease);
     expect(await poll()).toBeDefined();
   });

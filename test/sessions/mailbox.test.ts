@@ -6,7 +6,7 @@ import { Mailbox } from '../../lambda/sessions/mailbox';
 import { Outbox } from '../../lambda/sessions/outbox';
 import { stateOf } from '../../lambda/sessions/session-state';
 import { Sessions } from '../../lambda/sessions/sessions';
-import { WriteRation } from '../../lambda/sessions/write-ration';
+import { UncountedWrites } from '../../lambda/sessions/uncounted-writes';
 import { notification } from '../fixtures/wire';
 import { startPlatform } from '../support/platform';
 
@@ -57,7 +57,7 @@ describe('a large letter', () => {
   });
 
   test.each([true, false])('is compressed only for an asker that reads gzip (%s)', async (readsGzip) => {
-    const inbox = new Inbox(mailbox, new WriteRation(platform.clock), platform.clock, platform.log);
+    const inbox = new Inbox(mailbox, new UncountedWrites(platform.clock), platform.clock, platform.log);
     const id = readsGzip ? await inbox.expectAnswer('asker') : 'ask-1';
     const address = inboxAddress('asker', 'answer', id);
     if (!readsGzip) await mailbox.post(address, '');
@@ -69,7 +69,7 @@ describe('a large letter', () => {
 });
 
 test('a spell in which an answer can’t be read is logged once, and the answer still arrives', async () => {
-  const inbox = new Inbox(mailbox, new WriteRation(platform.clock), platform.clock, platform.log);
+  const inbox = new Inbox(mailbox, new UncountedWrites(platform.clock), platform.clock, platform.log);
   const id = await inbox.expectAnswer('unread');
   await inbox.receive('unread', { jsonrpc: '2.0', id, result: {} });
   let failures = 0;
@@ -125,7 +125,7 @@ test('a session has at most 200 calls in flight', async () => {
 });
 
 test('a cancellation that came too late does not cancel a later request with the same id', async () => {
-  const inbox = new Inbox(mailbox, new WriteRation(platform.clock), platform.clock, platform.log);
+  const inbox = new Inbox(mailbox, new UncountedWrites(platform.clock), platform.clock, platform.log);
   const cancel = () => inbox.receive('c', notification('notifications/cancelled', { requestId: 1 }));
   await cancel();
   platform.clock.advance(6_000);
@@ -135,7 +135,7 @@ test('a cancellation that came too late does not cancel a later request with the
 });
 
 test('only the first answer to a question that was asked is stored', async () => {
-  const inbox = new Inbox(mailbox, new WriteRation(platform.clock), platform.clock, platform.log);
+  const inbox = new Inbox(mailbox, new UncountedWrites(platform.clock), platform.clock, platform.log);
   const id = await inbox.expectAnswer('asked');
   for (const [n, to] of ['ask-unasked', id, id].entries())
     await inbox.receive('asked', { jsonrpc: '2.0', id: to, result: { n } });
@@ -144,11 +144,11 @@ test('only the first answer to a question that was asked is stored', async () =>
 });
 
 test('writes that no rate limit counts are rationed for each session and minute', () => {
-  const ration = new WriteRation(platform.clock);
-  expect(Array.from({ length: 400 }, () => ration.take('flood')).filter(Boolean)).toHaveLength(300);
-  expect(ration.take('other')).toBe(true);
+  const uncountedWrites = new UncountedWrites(platform.clock);
+  expect(Array.from({ length: 400 }, () => uncountedWrites.take('flood')).filter(Boolean)).toHaveLength(300);
+  expect(uncountedWrites.take('other')).toBe(true);
   platform.clock.advance(60_000);
-  expect(ration.take('flood')).toBe(true);
+  expect(uncountedWrites.take('flood')).toBe(true);
 });
 
 test('a session’s subscriptions are limited in bytes, and unsubscribing makes room', async () => {

@@ -4,10 +4,11 @@ import { LIMITS } from '../../lambda/core/limits';
 import { isToolkitId } from '../../lambda/core/names';
 import { LIST_KINDS } from '../../lambda/definitions/toolkit';
 import { RPC_CODE } from '../../lambda/mcp/rpc';
-import { listPage, listVersion } from '../../lambda/protocol/lists';
+import { listPage } from '../../lambda/protocol/lists';
 import { Announcer } from '../../lambda/sessions/announcer';
 import { Incoming } from '../../lambda/transport/incoming';
 import { traceContext } from '../../lambda/transport/trace-context';
+import { catalogueOf } from '../support/catalogue';
 import { attempt, forAll, joined, nearly, SEEDED } from '../support/properties';
 
 function incoming(request) {
@@ -78,12 +79,14 @@ describe('a cursor', () => {
   let made = 0;
   const connection = (lists) => ({
     client: { revision: '2025-06-18' },
-    toolkits: lists.map((descriptions, at) => ({
-      id: `t${at}`,
-      incarnation: 'first',
-      versions: { prompts: String(made++) },
-      prompts: async () => descriptions.map((description, name) => ({ listed: { name, description } })),
-    })),
+    catalogue: catalogueOf(
+      lists.map((descriptions, at) => ({
+        id: `t${at}`,
+        incarnation: 'first',
+        versions: { prompts: String(made++) },
+        prompts: async () => descriptions.map((description, name) => ({ listed: { name, description } })),
+      })),
+    ),
   });
   const namesOn = ({ entries }) => JSON.parse(`[${entries}]`).map(({ name }) => name);
 
@@ -110,7 +113,7 @@ describe('a cursor', () => {
 
   test("is refused unless it names this list's version, and then gives a tail of the list", async () => {
     const exchange = connection([['', ''], ['']]);
-    const version = listVersion(exchange.toolkits, 'prompts');
+    const version = exchange.catalogue.version('prompts');
     const cursors = nearly(joined([version], ['.0', '.1', '.9'], ['.0', '.1', '.999999']), ['.', '-', '1', 'e', '\n']);
     await forAll(fc.oneof(cursors, fc.jsonValue({ maxDepth: 1 })), ['page', 'refused'], async (cursor) => {
       const page = await listPage('prompts', exchange, { cursor }).catch((error) => {

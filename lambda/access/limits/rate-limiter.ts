@@ -16,15 +16,15 @@ export interface Allowance {
   readonly lasting?: boolean;
 }
 
-export interface Refusal {
+export interface OverLimit {
   readonly allowance: Allowance;
   readonly retryAfterMs: number;
   /** True once for each allowance, window and process. */
   isFirst(): boolean;
 }
 
-export interface Admission {
-  readonly refusal?: Refusal;
+export interface Counted {
+  readonly refusal?: OverLimit;
   /** Returns the tokens of a request that didn't go ahead. */
   cancel(): void;
 }
@@ -42,7 +42,7 @@ export class RateLimiter {
   constructor(private readonly platform: Platform) {}
 
   /** Takes `requests` from every allowance, or from none. */
-  async admit(allowances: readonly Allowance[], requests: number): Promise<Admission> {
+  async admit(allowances: readonly Allowance[], requests: number): Promise<Counted> {
     const taken: TokenPool[] = [];
     const cancel = (): void => {
       for (const pool of taken.splice(0)) pool.giveBack(requests);

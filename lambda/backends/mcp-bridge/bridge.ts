@@ -11,12 +11,12 @@ import type { Execution, Executor } from '../backend';
 import { CallerListener, type Interests } from './caller-listener';
 import type { BridgeConfig } from './config';
 import { completeRounds } from './input-rounds';
-import type { Findings, Link, Listener } from './link';
+import { keptSession } from './kept-session';
 import { readList } from './lists';
 import { relayedError, relayedResult } from './results';
-import { sessionSlot } from './session-slot';
 import { isTaken } from './standing-stream';
 import { UpstreamClient } from './upstream';
+import type { Findings, Listener, Visit } from './visit';
 
 export interface Bridge extends Executor<BridgeConfig> {
   forward(url: string, method: string, params: JsonObject, execution: Execution): Promise<JsonObject>;
@@ -35,7 +35,7 @@ export function createBridge(platform: Platform): Bridge {
     memoMethod: () => ({}),
   });
 
-  function linkTo(url: string, execution: Execution, interests: Interests): Link & { listener: Listener } {
+  function visitTo(url: string, execution: Execution, interests: Interests): Visit & { listener: Listener } {
     const { toolkit, caller, client, config, channel, trace, signal } = execution;
     const { headers, query, auth, network } = config;
     const terms = digest(
@@ -52,9 +52,9 @@ export function createBridge(platform: Platform): Bridge {
       ]),
     );
     // One key may stand for many people, so only a client's own session may keep an upstream one.
-    const slot = client.session ? sessionSlot(platform, digest(`${terms} ${client.session} ${caller.id}`)) : undefined;
+    const kept = client.session ? keptSession(platform, digest(`${terms} ${client.session} ${caller.id}`)) : undefined;
     const listener = new CallerListener(client, interests);
-    return { platform, url, channel, client, trace, signal, listener, slot, findings: known.memo(terms) };
+    return { platform, url, channel, client, trace, signal, listener, kept, findings: known.memo(terms) };
   }
 
   async function send(
@@ -66,13 +66,13 @@ export function createBridge(platform: Platform): Bridge {
   ): Promise<JsonObject> {
     const { revision } = execution.client;
     const { progressToken } = metaOf(params);
-    const link = linkTo(url, execution, { progressToken });
+    const visit = visitTo(url, execution, { progressToken });
     try {
-      const result = await UpstreamClient.use(link, async (upstream) => {
+      const result = await UpstreamClient.use(visit, async (upstream) => {
         const round = (input: JsonObject): Promise<JsonObject> =>
           requestWithHeaders(upstream, method, { ...params, ...input }, schema);
         const first = await round({});
-        return TRAITS[revision].stateless ? first : completeRounds(link, first, round);
+        return TRAITS[revision].stateless ? first : completeRounds(visit, first, round);
       });
       return relayedResult(method, result);
     } catch (error) {
@@ -90,12 +90,12 @@ export function createBridge(platform: Platform): Bridge {
     forward: send,
 
     async watch(url, uris, execution) {
-      const link = linkTo(url, execution, { uris });
-      const subscribe = (via: Link): Promise<void> => UpstreamClient.use(via, (upstream) => upstream.subscribe(uris));
+      const visit = visitTo(url, execution, { uris });
+      const subscribe = (via: Visit): Promise<void> => UpstreamClient.use(via, (upstream) => upstream.subscribe(uris));
       try {
         // The client's own upstream session knows the resources that its calls made, but has only one stream.
-        await subscribe(link).catch((error) =>
-          isTaken(error) ? subscribe({ ...link, slot: undefined }) : Promise.reject(error),
+        await subscribe(visit).catch((error) =>
+          isTaken(error) ? subscribe({ ...visit, kept: undefined }) : Promise.reject(error),
         );
       } catch (error) {
         if (!execution.signal.aborted) throw error;

@@ -7,8 +7,8 @@ import { type ClientPort, LOG_LEVELS } from '../../mcp/client';
 import { TRAITS } from '../../mcp/revisions';
 import { RPC_CODE, RpcError } from '../../mcp/rpc';
 import { BackendError } from '../../outbound/backend-error';
-import type { Listener } from './link';
 import { endToEndMeta, withMeta } from './params';
+import type { Listener } from './visit';
 
 /** Past this many, or past the result limit in all, notifications are dropped: each may cost a mailbox write. */
 const MAX_NOTIFICATIONS = 10_000;

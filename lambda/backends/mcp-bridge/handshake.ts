@@ -4,19 +4,19 @@ import { quote } from '../../core/names';
 import { PRODUCT } from '../../core/product';
 import { isRevision, LATEST_HANDSHAKE_REVISION, TRAITS } from '../../mcp/revisions';
 import { RpcError } from '../../mcp/rpc';
-import type { Handshake, Link } from './link';
 import { NotMcp } from './messages';
 import { capabilitiesFor } from './params';
+import type { Handshake, Visit } from './visit';
 import type { Wire } from './wire';
 
 type Send = (method: string, params: JsonObject) => Promise<JsonObject>;
 
 /** Resolves to the result of `initialize`, and what it settles. */
-export async function initialize(link: Link, wire: Wire, send: Send): Promise<[JsonObject, Handshake]> {
-  const { revision } = link.client;
+export async function initialize(visit: Visit, wire: Wire, send: Send): Promise<[JsonObject, Handshake]> {
+  const { revision } = visit.client;
   const greeting = await send('initialize', {
     protocolVersion: TRAITS[revision].stateless ? LATEST_HANDSHAKE_REVISION : revision,
-    capabilities: capabilitiesFor(link, false),
+    capabilities: capabilitiesFor(visit, false),
     clientInfo: PRODUCT,
   });
   const { protocolVersion, capabilities } = greeting;
@@ -30,7 +30,7 @@ export async function initialize(link: Link, wire: Wire, send: Send): Promise<[J
 }
 
 /** Done for every call, since another process may have set another level in the same session. */
-export async function setLogLevel({ client }: Link, handshake: Handshake, send: Send): Promise<void> {
+export async function setLogLevel({ client }: Visit, handshake: Handshake, send: Send): Promise<void> {
   if (!handshake.logging || client.logLevel === undefined) return;
   try {
     await send('logging/setLevel', { level: client.logLevel });

@@ -3,9 +3,9 @@ import type { JsonObject } from '../../core/json';
 import { BackendError } from '../../outbound/backend-error';
 import type { OutboundResponse } from '../../outbound/channel';
 import { cancelUnanswered, initialize, setLogLevel } from './handshake';
-import type { Connection, Link } from './link';
 import { messagesOf, NotMcp, readEvents } from './messages';
 import { sessionParams } from './params';
+import type { Connection, Visit } from './visit';
 import { endedEarly, Wire } from './wire';
 
 /** A Streamable HTTP server opens a stream on GET too, and then says nothing. */
@@ -15,12 +15,12 @@ export class HttpSseConnection implements Connection {
   private readonly wire: Wire;
   private hasEndpoint = false;
 
-  constructor(private readonly link: Link) {
-    this.wire = new Wire(link);
+  constructor(private readonly visit: Visit) {
+    this.wire = new Wire(visit);
   }
 
   async open(): Promise<JsonObject> {
-    const { link, wire } = this;
+    const { visit, wire } = this;
     const stream = await wire.peer.unlessAborted(() => wire.openStream());
     const named = new Promise<void>((resolve) => this.follow(stream, resolve).catch((error) => wire.peer.fail(error)));
     await wire.within(
@@ -31,14 +31,16 @@ export class HttpSseConnection implements Connection {
     if (!this.hasEndpoint) throw new NotMcp('The stream named no message endpoint');
 
     const send = this.request.bind(this);
-    const [greeting, handshake] = await initialize(link, wire, send);
-    await setLogLevel(link, handshake, send);
+    const [greeting, handshake] = await initialize(visit, wire, send);
+    await setLogLevel(visit, handshake, send);
     return greeting;
   }
 
   request(method: string, params: JsonObject): Promise<JsonObject> {
-    const { link, wire } = this;
-    return wire.request(method, sessionParams(link, params), async (request) => wire.discard(await wire.post(request)));
+    const { visit, wire } = this;
+    return wire.request(method, sessionParams(visit, params), async (request) =>
+      wire.discard(await wire.post(request)),
+    );
   }
 
   async subscribe(uris: readonly string[]): Promise<void> {
@@ -54,7 +56,7 @@ export class HttpSseConnection implements Connection {
     for await (const event of readEvents(stream.chunks(), {})) {
       this.wire.receive(messagesOf(event));
       if (event.event !== 'endpoint') continue;
-      this.wire.postUrl = endpointUrl(event.data, this.link.url);
+      this.wire.postUrl = endpointUrl(event.data, this.visit.url);
       this.hasEndpoint = true;
       onEndpoint();
     }

@@ -2,7 +2,7 @@
 import { isJsonObject, type Json, type JsonObject } from '../../core/json';
 import { RpcError } from '../../mcp/rpc';
 import { afterTheCall, BackendError } from '../../outbound/backend-error';
-import type { Link, Listener } from './link';
+import type { Listener, Visit } from './visit';
 
 const MAX_ROUNDS = 32;
 const MAX_QUESTIONS = 32;
@@ -15,20 +15,20 @@ export function needsInput(result: JsonObject): boolean {
 
 /** @param retry Sends the original request again, with these params added. */
 export async function completeRounds(
-  link: Link & { readonly listener: Listener },
+  visit: Visit & { readonly listener: Listener },
   first: JsonObject,
   retry: (input: JsonObject) => Promise<JsonObject>,
 ): Promise<JsonObject> {
   let result = first;
   for (let rounds = 0; needsInput(result); ) {
     const questions = isJsonObject(result.inputRequests) ? Object.entries(result.inputRequests) : [];
-    if (questions.length === 0) await link.platform.clock.sleep(PAUSE_MS, link.signal);
+    if (questions.length === 0) await visit.platform.clock.sleep(PAUSE_MS, visit.signal);
     else if (++rounds > MAX_ROUNDS || questions.length > MAX_QUESTIONS) {
       throw new BackendError(`The MCP server asked for input more than ${MAX_ROUNDS} times`);
     }
     // One at a time, as a person may have to answer each.
     const answers: [string, JsonObject][] = [];
-    for (const [key, question] of questions) answers.push([key, await ask(link.listener, question, link.signal)]);
+    for (const [key, question] of questions) answers.push([key, await ask(visit.listener, question, visit.signal)]);
     const inputResponses = answers.length > 0 ? Object.fromEntries(answers) : undefined;
     result = await retry({ inputResponses, requestState: result.requestState }).catch(afterTheCall);
   }

@@ -3,14 +3,14 @@ import { HOPS_HEADER } from '../../core/hops';
 import { isJsonObject, type JsonObject } from '../../core/json';
 import { PRODUCT } from '../../core/product';
 import { LATEST_REVISION, META, TRAITS } from '../../mcp/revisions';
-import type { Link } from './link';
+import type { Visit } from './visit';
 
 const TASKS_EXTENSION = 'io.modelcontextprotocol/tasks';
 /** These describe one hop: the caller's to the gateway, or the gateway's to the upstream. */
 const HOP_KEYS = new Set<string>([...Object.values(META), 'traceparent', 'tracestate', 'baggage']);
 
 /** The caller's capabilities, less those whose messages the gateway doesn't carry. */
-export function capabilitiesFor({ client }: Link, upstreamIsStateless: boolean): JsonObject {
+export function capabilitiesFor({ client }: Visit, upstreamIsStateless: boolean): JsonObject {
   const { tasks: _tasks, sampling, elicitation, roots, extensions, ...others } = client.capabilities;
   const carried = {
     ...others,
@@ -21,20 +21,20 @@ export function capabilitiesFor({ client }: Link, upstreamIsStateless: boolean):
   return { ...carried, sampling, elicitation, roots: isJsonObject(roots) ? without(roots, 'listChanged') : undefined };
 }
 
-export function statelessParams(link: Link, params: JsonObject): JsonObject {
+export function statelessParams(visit: Visit, params: JsonObject): JsonObject {
   const _meta = {
     ...endToEndMeta(params),
-    ...traceMeta(link),
+    ...traceMeta(visit),
     [META.protocolVersion]: LATEST_REVISION,
     [META.clientInfo]: PRODUCT,
-    [META.clientCapabilities]: capabilitiesFor(link, true),
-    [META.logLevel]: link.client.logLevel,
+    [META.clientCapabilities]: capabilitiesFor(visit, true),
+    [META.logLevel]: visit.client.logLevel,
   };
   return { ...without(params, 'task'), _meta };
 }
 
-export function sessionParams(link: Link, params: JsonObject): JsonObject {
-  const _meta = { ...endToEndMeta(params), ...traceMeta(link) };
+export function sessionParams(visit: Visit, params: JsonObject): JsonObject {
+  const _meta = { ...endToEndMeta(params), ...traceMeta(visit) };
   return {
     ...without(params, 'task', 'inputResponses', 'requestState'),
     _meta: Object.keys(_meta).length > 0 ? _meta : undefined,
@@ -42,7 +42,7 @@ export function sessionParams(link: Link, params: JsonObject): JsonObject {
 }
 
 /** The count of hops travels as a header alone. */
-function traceMeta({ trace }: Link): JsonObject {
+function traceMeta({ trace }: Visit): JsonObject {
   return without(trace, HOPS_HEADER);
 }
 

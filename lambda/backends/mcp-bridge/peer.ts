@@ -11,8 +11,8 @@ import {
   type RpcResponse,
 } from '../../mcp/rpc';
 import { BackendError } from '../../outbound/backend-error';
-import type { Link } from './link';
 import { NotMcp } from './messages';
+import type { Visit } from './visit';
 
 const MAX_OPEN_QUESTIONS = 32;
 const NO_ANSWER = { code: RPC_CODE.internalError, message: 'The client gave no answer' };
@@ -32,10 +32,10 @@ export class Peer {
   readonly signal: AbortSignal;
 
   constructor(
-    private readonly link: Link,
+    private readonly visit: Visit,
     private readonly reply: (response: RpcResponse) => Promise<void>,
   ) {
-    this.signal = AbortSignal.any([link.signal, this.broken.signal]);
+    this.signal = AbortSignal.any([visit.signal, this.broken.signal]);
   }
 
   /** @param deliver Carries the request. It may go on after the response has been received. */
@@ -81,7 +81,7 @@ export class Peer {
     else if (this.signal.aborted) return;
     else if (isRequest(message)) this.answer(message);
     else if (message.method !== 'notifications/cancelled')
-      this.link.listener?.notified(message.method, message.params ?? {});
+      this.visit.listener?.notified(message.method, message.params ?? {});
     else this.questions.get(stringifyJson(message.params?.requestId ?? null))?.abort();
   }
 
@@ -127,7 +127,7 @@ export class Peer {
 
   private async ask(method: string, params: JsonObject | undefined, signal: AbortSignal): Promise<JsonObject> {
     if (method === 'ping') return {};
-    if (this.link.listener) return this.link.listener.asked(method, params, signal);
+    if (this.visit.listener) return this.visit.listener.asked(method, params, signal);
     throw new RpcError(RPC_CODE.methodNotFound, 'There is no client to ask');
   }
 }

@@ -4,9 +4,9 @@
  */
 import { BackendError } from '../../outbound/backend-error';
 import type { OutboundResponse } from '../../outbound/channel';
-import type { Link } from './link';
 import type { Cursor } from './messages';
 import { Refusal } from './refusal';
+import type { Visit } from './visit';
 import type { Wire } from './wire';
 
 /** Some servers send no headers until they have an event. */
@@ -21,13 +21,13 @@ export function isTaken(error: unknown): boolean {
 
 export class StandingStream {
   constructor(
-    private readonly link: Link,
+    private readonly visit: Visit,
     private readonly wire: Wire,
   ) {}
 
   /** Listens while the work lasts, if the server allows. Resolves once a call may be sent. */
-  async overhear(): Promise<void> {
-    const { findings, platform, channel } = this.link;
+  async listenDuringWork(): Promise<void> {
+    const { findings, platform, channel } = this.visit;
     if (findings.refusesGet) return;
     const first = this.get({});
     this.whenFree(first, Number.POSITIVE_INFINITY)
@@ -79,7 +79,7 @@ export class StandingStream {
 
   private pause(ms: number): Promise<void> {
     const bounded = Math.min(Math.max(ms, SHORTEST_PAUSE_MS), LONGEST_PAUSE_MS);
-    return this.link.platform.clock.sleep(bounded, this.wire.peer.signal);
+    return this.visit.platform.clock.sleep(bounded, this.wire.peer.signal);
   }
 
   /** It closes as soon as the work ends, so that the session's next call finds it free. */

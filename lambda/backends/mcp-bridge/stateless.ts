@@ -3,23 +3,23 @@ import type { JsonObject } from '../../core/json';
 import { encodeHeaderValue, mirroredArguments, mirroredName } from '../../mcp/headers';
 import { LATEST_REVISION } from '../../mcp/revisions';
 import { RPC_CODE } from '../../mcp/rpc';
-import type { Connection, Link } from './link';
 import { NotMcp } from './messages';
 import { statelessParams } from './params';
 import { isTurnedAway } from './refusal';
+import type { Connection, Visit } from './visit';
 import { endedEarly, Wire } from './wire';
 
 export class StatelessConnection implements Connection {
   private readonly wire: Wire;
 
-  constructor(private readonly link: Link) {
-    this.wire = new Wire(link);
+  constructor(private readonly visit: Visit) {
+    this.wire = new Wire(visit);
     this.wire.headers = { 'mcp-protocol-version': LATEST_REVISION };
   }
 
   /** A call is never the probe: an older server that keeps no sessions would run it, under its own rules. */
   async open(): Promise<JsonObject | undefined> {
-    if (this.link.findings.dialect === 'stateless') return undefined;
+    if (this.visit.findings.dialect === 'stateless') return undefined;
     const greeting = await this.request('server/discover', {});
     const { supportedVersions } = greeting;
     if (Array.isArray(supportedVersions) && supportedVersions.includes(LATEST_REVISION)) return greeting;
@@ -29,7 +29,7 @@ export class StatelessConnection implements Connection {
   async request(method: string, params: JsonObject, schema: JsonObject = {}): Promise<JsonObject> {
     const { wire } = this;
     try {
-      return await wire.request(method, statelessParams(this.link, params), async (request) => {
+      return await wire.request(method, statelessParams(this.visit, params), async (request) => {
         await wire.read(await wire.post(request, mirroredHeaders(method, params, schema)));
         if (wire.peer.awaits(request)) throw endedEarly();
       });
@@ -41,7 +41,7 @@ export class StatelessConnection implements Connection {
   }
 
   async subscribe(uris: readonly string[]): Promise<void> {
-    const { platform, signal } = this.link;
+    const { platform, signal } = this.visit;
     // A result is the server's graceful end, after which a client listens again.
     for (;;) {
       const earliest = platform.clock.now() + 1_000;

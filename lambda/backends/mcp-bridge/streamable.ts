@@ -6,11 +6,11 @@ import type { RpcRequest } from '../../mcp/rpc';
 import { BackendError } from '../../outbound/backend-error';
 import type { OutboundResponse } from '../../outbound/channel';
 import { cancelUnanswered, initialize, setLogLevel } from './handshake';
-import type { Connection, Handshake, Link } from './link';
 import type { Cursor } from './messages';
 import { capabilitiesFor, sessionParams } from './params';
 import { callErrorIn } from './refusal';
 import { StandingStream } from './standing-stream';
+import type { Connection, Handshake, Visit } from './visit';
 import { endedEarly, Wire } from './wire';
 
 const SESSION_HEADER = 'mcp-session-id';
@@ -20,24 +20,24 @@ export class StreamableConnection implements Connection {
   private readonly wire: Wire;
   private readonly standing: StandingStream;
   private handshake!: Handshake;
-  /** A session that this connection began and that no slot keeps. */
+  /** A session that this connection began and that nothing keeps. */
   private ownSession?: string;
   private prepared?: Promise<unknown>;
 
-  constructor(private readonly link: Link) {
-    this.wire = new Wire(link);
-    this.standing = new StandingStream(link, this.wire);
+  constructor(private readonly visit: Visit) {
+    this.wire = new Wire(visit);
+    this.standing = new StandingStream(visit, this.wire);
   }
 
   async open(): Promise<JsonObject | undefined> {
-    const { link, wire } = this;
-    const known = link.findings.sessionless ?? (await link.slot?.read());
+    const { visit, wire } = this;
+    const known = visit.findings.sessionless ?? (await visit.kept?.read());
     if (known) return void this.adopt(known);
 
-    const [greeting, settled] = await initialize(link, wire, this.send);
+    const [greeting, settled] = await initialize(visit, wire, this.send);
     const handshake = { ...settled, sessionId: this.ownSession };
-    if (this.ownSession === undefined) link.findings.sessionless = handshake;
-    const kept = this.ownSession === undefined ? undefined : await link.slot?.fill(handshake);
+    if (this.ownSession === undefined) visit.findings.sessionless = handshake;
+    const kept = this.ownSession === undefined ? undefined : await visit.kept?.fill(handshake);
     if (kept?.sessionId === this.ownSession) this.ownSession = undefined;
     this.adopt(kept ?? handshake);
     return greeting;
@@ -45,8 +45,8 @@ export class StreamableConnection implements Connection {
 
   async request(method: string, params: JsonObject): Promise<JsonObject> {
     this.prepared ??= Promise.all([
-      this.expectsAsides() && this.standing.overhear(),
-      this.handshake.sessionId !== undefined && setLogLevel(this.link, this.handshake, this.send),
+      this.expectsAsides() && this.standing.listenDuringWork(),
+      this.handshake.sessionId !== undefined && setLogLevel(this.visit, this.handshake, this.send),
     ]);
     await this.prepared;
     return this.send(method, params).catch((error) => Promise.reject(callErrorIn(error) ?? error));
@@ -59,7 +59,7 @@ export class StreamableConnection implements Connection {
   }
 
   async forget(): Promise<void> {
-    if (this.handshake.sessionId !== undefined) await this.link.slot?.clear(this.handshake);
+    if (this.handshake.sessionId !== undefined) await this.visit.kept?.clear(this.handshake);
   }
 
   close(): void {
@@ -78,16 +78,16 @@ export class StreamableConnection implements Connection {
 
   /** Whether the server might say something about a call on the GET stream that this caller would want to hear. */
   private expectsAsides(): boolean {
-    const { link, handshake } = this;
+    const { visit, handshake } = this;
     // Without a session, nothing on that stream is known to be meant for this caller.
-    if (handshake.sessionId === undefined || !link.listener) return false;
-    const { sampling, elicitation, roots } = capabilitiesFor(link, false);
-    const takesLogs = link.client.logLevel !== undefined || !TRAITS[link.client.revision].stateless;
+    if (handshake.sessionId === undefined || !visit.listener) return false;
+    const { sampling, elicitation, roots } = capabilitiesFor(visit, false);
+    const takesLogs = visit.client.logLevel !== undefined || !TRAITS[visit.client.revision].stateless;
     return Boolean(sampling || elicitation || roots || (handshake.logging && takesLogs));
   }
 
   private readonly send = (method: string, params: JsonObject): Promise<JsonObject> =>
-    this.wire.request(method, sessionParams(this.link, params), async (request) => {
+    this.wire.request(method, sessionParams(this.visit, params), async (request) => {
       const response = await this.wire.post(request);
       if (method === 'initialize') this.noteSession(response);
       await this.readAnswer(request, response);

@@ -4,13 +4,13 @@ import { TRAITS } from '../../mcp/revisions';
 import { RpcError } from '../../mcp/rpc';
 import { BackendError, beforeTheCall } from '../../outbound/backend-error';
 import { HttpSseConnection } from './http-sse';
-import type { Connection, Dialect, Link } from './link';
 import { NotMcp } from './messages';
 import { isTurnedAway, Refusal } from './refusal';
 import { StatelessConnection } from './stateless';
 import { StreamableConnection } from './streamable';
+import type { Connection, Dialect, Visit } from './visit';
 
-const DIALECTS: Record<Dialect, { Kind: new (link: Link) => Connection; opening: string }> = {
+const DIALECTS: Record<Dialect, { Kind: new (visit: Visit) => Connection; opening: string }> = {
   stateless: { Kind: StatelessConnection, opening: 'server/discover' },
   streamable: { Kind: StreamableConnection, opening: 'initialize' },
   'http-sse': { Kind: HttpSseConnection, opening: 'HTTP+SSE' },
@@ -21,10 +21,10 @@ export class UpstreamClient {
   /** What the server said of itself; undefined while the connection rests on what was remembered. */
   greeting?: JsonObject;
 
-  private constructor(private readonly link: Link) {}
+  private constructor(private readonly visit: Visit) {}
 
-  static async use<T>(link: Link, work: (upstream: UpstreamClient) => Promise<T>): Promise<T> {
-    const upstream = new UpstreamClient(link);
+  static async use<T>(visit: Visit, work: (upstream: UpstreamClient) => Promise<T>): Promise<T> {
+    const upstream = new UpstreamClient(visit);
     try {
       await upstream.connect();
       return await work(upstream);
@@ -51,13 +51,13 @@ export class UpstreamClient {
       if (!isTurnedAway(error) || !(remembered || error.httpStatus === 404)) throw error;
     }
     await connection.forget?.();
-    Object.assign(this.link.findings, { dialect: undefined, sessionless: undefined, refusesGet: undefined });
+    Object.assign(this.visit.findings, { dialect: undefined, sessionless: undefined, refusesGet: undefined });
     await this.connect();
     return send(this.connection as Connection);
   }
 
   private async connect(): Promise<void> {
-    const { client, findings } = this.link;
+    const { client, findings } = this.visit;
     const eras: Dialect[] = TRAITS[client.revision].stateless
       ? ['stateless', 'streamable']
       : ['streamable', 'stateless'];
@@ -66,7 +66,7 @@ export class UpstreamClient {
     for (const dialect of dialects) {
       const { Kind, opening } = DIALECTS[dialect];
       this.connection?.close();
-      this.connection = new Kind(this.link);
+      this.connection = new Kind(this.visit);
       try {
         this.greeting = await this.connection.open();
         findings.dialect = dialect;

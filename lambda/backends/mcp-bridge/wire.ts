@@ -3,10 +3,10 @@ import { setMaxListeners } from 'node:events';
 import { type JsonObject, stringifyJson } from '../../core/json';
 import type { RpcMessage, RpcRequest } from '../../mcp/rpc';
 import type { OutboundResponse } from '../../outbound/channel';
-import type { Link } from './link';
 import { type Cursor, messagesOf, NotMcp, parseMessages, readEvents } from './messages';
 import { Peer } from './peer';
 import { isTurnedAway, Refusal, readRefusal } from './refusal';
+import type { Visit } from './visit';
 
 type Headers = Record<string, string>;
 
@@ -23,11 +23,11 @@ export class Wire {
   private readonly closed = new AbortController();
   private readonly deliveries: Promise<unknown>[] = [];
 
-  constructor(private readonly link: Link) {
-    this.postUrl = link.url;
+  constructor(private readonly visit: Visit) {
+    this.postUrl = visit.url;
     // Each open request listens to it, and the peer bounds their number.
     setMaxListeners(0, this.closed.signal);
-    this.peer = new Peer(link, (response) => this.tell(response));
+    this.peer = new Peer(visit, (response) => this.tell(response));
   }
 
   request(method: string, params: JsonObject, deliver: (request: RpcRequest) => Promise<void>): Promise<JsonObject> {
@@ -93,13 +93,13 @@ export class Wire {
     const done = new AbortController();
     const finish = (): void => done.abort();
     work.then(finish, finish);
-    await this.link.platform.clock.sleep(ms, done.signal);
+    await this.visit.platform.clock.sleep(ms, done.signal);
   }
 
   /** @param farewell The last messages. They are a courtesy: the upstream may be gone, and the caller has its reply. */
   close(farewell?: () => Promise<void>): void {
     const ended = this.peer.end();
-    this.link.platform.background.defer(async () => {
+    this.visit.platform.background.defer(async () => {
       await this.within(FAREWELL_MS, ended.then(farewell));
       await this.within(DRAIN_MS, Promise.all(this.deliveries));
       this.closed.abort();
@@ -112,7 +112,7 @@ export class Wire {
     message?: RpcMessage,
     signal?: AbortSignal,
   ): Promise<OutboundResponse> {
-    const { channel, url, trace } = this.link;
+    const { channel, url, trace } = this.visit;
     const kinds: Headers = message
       ? { accept: 'application/json, text/event-stream', 'content-type': 'application/json' }
       : { accept: 'text/event-stream' };

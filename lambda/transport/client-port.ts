@@ -15,7 +15,7 @@ export interface Outlet {
  * @param channel Unset if the client has no session.
  * @param outlet Unset if the client can take only the reply.
  */
-export function linkTo(inbox: Inbox, client: ClientProfile, channel?: string, outlet?: Outlet): ClientPort {
+export function portTo(inbox: Inbox, client: ClientProfile, channel?: string, outlet?: Outlet): ClientPort {
   async function request(method: string, params: JsonObject | undefined, signal: AbortSignal): Promise<JsonObject> {
     if (!outlet || !channel) {
       throw new RpcError(RPC_CODE.methodNotFound, `'${method}' needs a client with a session that takes event streams`);

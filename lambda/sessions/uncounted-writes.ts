@@ -1,13 +1,13 @@
 /**
  * Some things that no rate limit counts still cost a write: a cancellation, a new stream, a refusal that must travel
- * by mailbox. Each process rations them for each session, far above what a working client needs.
+ * by mailbox. Each process limits them for each session, far above what a working client needs.
  */
 import { LRUCache } from 'lru-cache';
 import type { Clock } from '../core/clock';
 
 const WRITES_A_MINUTE = 300;
 
-export class WriteRation {
+export class UncountedWrites {
   private readonly used = new LRUCache<string, { readonly until: number; count: number }>({ max: 10_000 });
 
   constructor(private readonly clock: Clock) {}

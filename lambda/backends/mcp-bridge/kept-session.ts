@@ -1,7 +1,7 @@
 /** Keeps an upstream session in the sessions table, so that a client finds its state there from any process. */
 import type { Platform } from '../../store/platform';
 import { isExpired, type Key, toTtl } from '../../store/tables';
-import type { Handshake, SessionSlot } from './link';
+import type { Handshake, KeptSession } from './visit';
 
 const LIFETIME_MS = 7 * 24 * 3_600_000;
 /** An out-of-date copy costs one refused request, after which the item is read again. */
@@ -13,7 +13,7 @@ interface Item extends Key {
 }
 
 /** @param id A digest of the client's session and of everything that the upstream session was opened with. */
-export function sessionSlot({ store, clock }: Platform, id: string): SessionSlot {
+export function keptSession({ store, clock }: Platform, id: string): KeptSession {
   const key = { pk: `upstream#${id}`, sk: 'session' };
 
   async function read(): Promise<Handshake | undefined> {

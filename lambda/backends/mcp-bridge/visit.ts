@@ -22,9 +22,9 @@ export interface Handshake {
 }
 
 /** Where one client session keeps its upstream session between calls. */
-export interface SessionSlot {
+export interface KeptSession {
   read(): Promise<Handshake | undefined>;
-  /** Resolves to what the slot then holds, which is another's if that came first. */
+  /** Resolves to what is then kept, which is another's if that came first. */
   fill(handshake: Handshake): Promise<Handshake>;
   clear(stale: Handshake): Promise<void>;
 }
@@ -40,7 +40,7 @@ export interface Findings {
 }
 
 /** One upstream, for one piece of work. */
-export interface Link {
+export interface Visit {
   readonly platform: Platform;
   readonly url: string;
   readonly channel: Channel;
@@ -51,7 +51,7 @@ export interface Link {
   readonly signal: AbortSignal;
   readonly findings: Findings;
   /** Without it, an upstream session ends with the work. */
-  readonly slot?: SessionSlot;
+  readonly kept?: KeptSession;
 }
 
 export interface Connection {
@@ -59,7 +59,7 @@ export interface Connection {
   open(): Promise<JsonObject | undefined>;
   /** @param schema A tool's input schema, which may ask for arguments to be mirrored in headers. */
   request(method: string, params: JsonObject, schema?: JsonObject): Promise<JsonObject>;
-  /** Subscribes to resources, and settles only when the subscription is lost or the link's signal aborts. */
+  /** Subscribes to resources, and settles only when the subscription is lost or the visit's signal aborts. */
   subscribe(uris: readonly string[]): Promise<void>;
   /** Drops a remembered session that the upstream no longer knows. */
   forget?(): Promise<void>;
