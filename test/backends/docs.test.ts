@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { startShop } from '../fixtures/grpc-shop';
 import { startGateway } from '../support/gateway';
 
-const page = readFileSync(join(__dirname, '../../docs/tools.md'), 'utf8');
+const page = readFileSync(join(__dirname, '../../docs/reference/tools.md'), 'utf8');
 
 test("the manual's example of each type is published as it stands, and those with a backend here answer", async () => {
   const gateway = await startGateway();

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 
 const ROOT = join(__dirname, '../..');
 const read = (path: string) => readFileSync(join(ROOT, path), 'utf8');
-const page = read('docs/cdk.md');
+const page = read('docs/guides/cdk.md') + read('docs/reference/cdk.md');
 
 test('the page names every prop and option', () => {
   const sources = ['lib/props.ts', 'lib/toolkit-props.ts', 'lib/network.ts'].map(read).join('');
