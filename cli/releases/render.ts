@@ -37,7 +37,8 @@ function renderNotes(title: string, style: Style, notes: readonly Note[]): Text[
   return notes.length > 0 ? [join([paint(style, `${title}:`), ...lines], '\n')] : [];
 }
 
-function renderEntry({ kind, name, before, after }: Entry): Text[] {
+function renderEntry({ kind, name, ...sides }: Entry): Text[] {
+  const { before, after } = sides as Record<'before' | 'after', JsonObject | undefined>;
   const title = `${kind.replace('_', ' ')} ${name}`;
   if (!after) return [text`  ${paint('red', `- ${title}`)}`];
   if (!before) return [text`  ${paint('green', `+ ${title}`)}${paint('dim', gistOf(after))}`];

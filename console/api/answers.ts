@@ -2,21 +2,12 @@
 import type * as answers from '../../cli/answers';
 import type { JsonObject } from '../../lambda/core/json';
 
-export type { Comparison, IssuedKey, Key, Outcome, Plan, Revision } from '../../cli/answers';
+export type { Comparison, IssuedKey, Key, Outcome, Plan, Revision, Tool } from '../../cli/answers';
 export type { CallRecord } from '../../lambda/audit/calls/record';
 export type { Policy, Status } from '../../lambda/definitions/toolkit';
 
 export type Note = answers.Plan['warnings'][number];
 export type DiffEntry = NonNullable<answers.Plan['diff']>[number];
-
-export type Tool = answers.Tool & {
-  readonly title?: string;
-  readonly annotations?: JsonObject;
-  readonly endpoint_url?: string;
-  readonly fixed_arguments?: JsonObject;
-  readonly source?: string;
-  readonly managed_by?: string;
-};
 
 export interface Source {
   readonly name: string;

@@ -30,7 +30,7 @@ export async function readOffer(id: string, source: NewSource): Promise<Offer> {
   ]);
   const tools = new Map<string, OfferedTool>(present.map((tool) => [tool.name, tool]));
   for (const { name, after } of plan.diff?.filter(({ kind }) => kind === 'tool') ?? []) {
-    if (after) tools.set(name, { name, description: after.description as string | undefined });
+    if (after) tools.set(name, { name, description: (after as OfferedTool).description });
     else tools.delete(name);
   }
   return { source, tools: [...tools.values()] };

@@ -17,5 +17,5 @@ export const EXAMPLE_TOOL: JsonObject = {
 /** A tool without what the server adds to it. */
 export function authoredFields(tool: Tool): JsonObject {
   const { status: _status, created_at: _created, updated_at: _updated, source: _source, ...authored } = tool;
-  return { ...authored, sort_order: authored.sort_order || undefined } as JsonObject;
+  return { ...authored, sort_order: authored.sort_order || undefined } as object as JsonObject;
 }

@@ -78,6 +78,8 @@ export const toolkitId = z.string().refine(isToolkitId, TOOLKIT_ID_RULE);
 export const toolName = z.string().refine(isToolName, TOOL_NAME_RULE);
 export const sourceName = toolName;
 
+export const notes = z.array(z.object({ name: z.string(), reason: z.string() }));
+
 export const address = z
   .string()
   .trim()

@@ -15,7 +15,8 @@ import type { WriteContext } from './context';
 import { Credentials } from './credentials';
 import { compare, type Difference, type Draft, isEmpty, type Origin } from './drafts/draft';
 import { checkIfMatch } from './if-match';
-import { makePlan, type Plan } from './plans/plan';
+import { makePlan } from './plans/plan';
+import type { Plan } from './plans/schema';
 import { LOST_RACE, stampOf, writeSlot } from './slots';
 
 export interface Intent {

@@ -10,10 +10,10 @@ import { managedDraft, manifestEdit, toolPaths } from '../../releases/drafts/man
 import { exportManifest } from '../../releases/export';
 import { etag } from '../../releases/if-match';
 import { makePlan } from '../../releases/plans/plan';
+import { planAnswer } from '../../releases/plans/schema';
 import { Publication } from '../../releases/publication';
 import { findRevision, findToolkit, refuseDeleted, toolkitIn } from '../lookup';
 import { type Route, route } from '../route';
-import { planAnswer } from '../schemas/answers';
 
 const planQuery = z.strictObject({
   dry_run: flag.optional(),

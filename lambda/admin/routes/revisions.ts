@@ -6,9 +6,10 @@ import type { Revision } from '../../registry/registry';
 import { compare, draftOf } from '../../releases/drafts/draft';
 import { exportManifest } from '../../releases/export';
 import { describeChange } from '../../releases/plans/plan';
+import { comparisonAnswer } from '../../releases/plans/schema';
 import { findRevision, findToolkit } from '../lookup';
 import { type Route, route } from '../route';
-import { comparisonAnswer, pageOf, revisionAnswer } from '../schemas/answers';
+import { pageOf, revisionAnswer } from '../schemas/answers';
 
 export const revisionRoutes: Route[] = [
   route({

@@ -8,7 +8,7 @@ import type { Slot } from '../../registry/registry';
 import { importDraft, refuseUnrelated, removalDraft } from '../../releases/drafts/imports';
 import { resolveSource } from '../../releases/drafts/resolve-source';
 import { withEditsOf, withFixedArgumentsOf } from '../../releases/drafts/source-edits';
-import type { Plan } from '../../releases/plans/plan';
+import type { Plan } from '../../releases/plans/schema';
 import { type PlanOptions, Publication } from '../../releases/publication';
 import { findSource, toolkitIn } from '../lookup';
 import { type AdminRequest, type Route, route } from '../route';

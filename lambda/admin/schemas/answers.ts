@@ -1,9 +1,7 @@
 /** The shapes of answers, for `/api/openapi.json`. */
 import { z } from 'zod';
-import { jsonObject, status } from '../../input/fields';
+import { jsonObject, notes, status } from '../../input/fields';
 
-const notes = z.array(z.object({ name: z.string(), reason: z.string() }));
-const names = z.array(z.string());
 const time = z.iso.datetime();
 
 export function pageOf(item: z.ZodType): z.ZodObject {
@@ -60,34 +58,6 @@ export const revisionAnswer = z.object({
   added: z.int(),
   changed: z.int(),
   removed: z.int(),
-});
-
-const diff = z.array(
-  z.object({
-    kind: z.enum(['toolkit', 'source', 'tool', 'prompt', 'resource', 'resource_template']),
-    name: z.string(),
-    before: jsonObject.optional(),
-    after: jsonObject.optional(),
-  }),
-);
-
-export const comparisonAnswer = z.object({
-  revision: z.int(),
-  base_revision: z.int().describe('0 if the toolkit did not exist'),
-  has_changes: z.boolean(),
-  added: names,
-  changed: names,
-  removed: names,
-  breaking: notes,
-  warnings: notes,
-  diff: diff.optional(),
-});
-
-export const planAnswer = comparisonAnswer.extend({
-  digest: z.string(),
-  skipped: notes,
-  disabled: names.describe('The tools that it switches off'),
-  disables_toolkit: z.boolean(),
 });
 
 export const prunedAnswer = z.object({

@@ -26,10 +26,16 @@ export function toolDocument({ mcp, ...gateway }: ToolDefinition): ToolDocument 
   return { ...writtenForm(mcp, MCP_TOOL_FIELDS), ...gateway } as ToolDocument;
 }
 
-export function toolView({ definition, created_at, updated_at }: ToolRecord, disabled: boolean): ToolDocument {
+/** A tool as the admin API shows it: as it is written, with what was left out filled in, and what the server adds. */
+export type ToolView = ToolDocument &
+  Pick<ToolDefinition['mcp'], 'inputSchema'> &
+  Pick<ToolDefinition, 'endpoint_type'> &
+  Pick<ToolRecord, 'created_at' | 'updated_at'> & { readonly status: Status };
+
+export function toolView({ definition, created_at, updated_at }: ToolRecord, disabled: boolean): ToolView {
   const status: Status = disabled ? 'disabled' : 'enabled';
   const added = { status, sort_order: definition.sort_order ?? 0, created_at, updated_at };
-  return { ...toolDocument(definition), ...added };
+  return { ...toolDocument(definition), ...added } as ToolView;
 }
 
 export function toOffering(section: OfferingSection, document: OfferingDocument): OfferingRecord {

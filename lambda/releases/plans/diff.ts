@@ -1,16 +1,11 @@
 /** What changes besides the tools, as documents before and after. */
+
 import { isSame } from '../../core/json';
 import { OFFERING_SECTIONS } from '../../definitions/content';
 import { offeringDocument, offeringKey } from '../../definitions/documents/tool';
 import { settingsDocument, sourceView } from '../../definitions/documents/toolkit';
 import type { Difference } from '../drafts/draft';
-
-export interface DiffEntry {
-  readonly kind: string;
-  readonly name: string;
-  readonly before?: object;
-  readonly after?: object;
-}
+import type { DiffEntry } from './schema';
 
 export function sectionEntries(id: string, { before, after }: Difference): DiffEntry[] {
   const settings = [before, after].map(({ settings }) => (settings ? [[id, settingsDocument(settings)] as const] : []));

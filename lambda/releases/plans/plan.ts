@@ -2,36 +2,15 @@
 
 import { createHash } from 'node:crypto';
 import { stringifyJson } from '../../core/json';
-import type { Note } from '../../core/note';
 import { type Content, SECTION_NAMES, type ToolRecord } from '../../definitions/content';
 import { toolDocument } from '../../definitions/documents/tool';
 import type { Slot } from '../../registry/registry';
 import { inListingOrder } from '../../registry/serve';
 import { type Difference, type Draft, isEmpty } from '../drafts/draft';
 import { newlyOff, type SwitchedOff, wantedOff } from '../drafts/switches';
-import { type DiffEntry, sectionEntries } from './diff';
+import { sectionEntries } from './diff';
 import { assess } from './risks';
-
-export interface Comparison {
-  readonly has_changes: boolean;
-  readonly added: readonly string[];
-  readonly changed: readonly string[];
-  readonly removed: readonly string[];
-  readonly breaking: readonly Note[];
-  readonly warnings: readonly Note[];
-  readonly diff?: readonly DiffEntry[];
-}
-
-export interface Plan extends Comparison {
-  /** The toolkit's revision after the request: for a dry run, the same as `base_revision`. */
-  readonly revision: number;
-  readonly base_revision: number;
-  readonly digest: string;
-  readonly skipped: readonly Note[];
-  /** The tools that it switches off. */
-  readonly disabled: readonly string[];
-  readonly disables_toolkit: boolean;
-}
+import type { Comparison, DiffEntry, Plan } from './schema';
 
 export async function makePlan(slot: Slot, change: Difference, draft: Draft, withDiff = false): Promise<Plan> {
   const { id, toolkit } = slot;

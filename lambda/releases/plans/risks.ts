@@ -11,7 +11,7 @@ import { narrowings } from '../../json-schema/compare/narrowing';
 import { servedTool } from '../../registry/serve';
 import { type CredentialHolder, secretNames } from '../../secrets/references';
 import type { Difference } from '../drafts/draft';
-import type { DiffEntry } from './diff';
+import type { DiffEntry } from './schema';
 
 type Configured = CredentialHolder & { readonly config?: ToolConfig };
 
