@@ -1,6 +1,6 @@
 /** One gRPC message each way, as bytes, to an address that the dialer allows. */
 import { isIP } from 'node:net';
-import { Client, type ClientOptions, credentials, Metadata } from '@grpc/grpc-js';
+import { Client, type ClientOptions, credentials, Metadata, status } from '@grpc/grpc-js';
 import { LRUCache } from 'lru-cache';
 import { LIMITS } from '../core/limits';
 import { quote } from '../core/names';
@@ -23,11 +23,11 @@ export interface UnaryRequest {
 export interface UnaryAnswer {
   readonly code: number;
   readonly details: string;
+  /** Whether the server had begun its answer before the status came. */
+  readonly began: boolean;
   readonly message: Buffer;
 }
 
-/** How grpc-js words the failure of a call that it never sent. */
-const NOT_CONNECTED = /^No connection established/;
 /** A client is pinned to the addresses that were judged, so it is replaced now and then to follow DNS. */
 const CLIENT_LIFETIME_MS = 60_000;
 
@@ -50,16 +50,22 @@ export async function sendUnary(dialer: Dialer, request: UnaryRequest): Promise<
 
   return new Promise((resolve, reject) => {
     const options = { deadline: Date.now() + request.timeoutMs };
+    let began = false;
     const call = client.makeUnaryRequest(path, asItIs, asItIs, message, metadata, options, (error, answer) => {
       signal.removeEventListener('abort', cancel);
       if (signal.aborted) return reject(signal.reason);
-      if (!error || !NOT_CONNECTED.test(error.details)) {
-        return resolve({ code: error?.code ?? 0, details: error?.details ?? '', message: answer ?? Buffer.alloc(0) });
+      // A call has an auth context, even without TLS, once it has been given a connection.
+      if (error?.code !== status.UNAVAILABLE || call.getAuthContext() !== null) {
+        const { code = status.OK, details = '' } = error ?? {};
+        return resolve({ code, details, began, message: answer ?? Buffer.alloc(0) });
       }
       // It would go on failing at once until its own backoff was over.
       if (pool.peek(origin.origin) === client) pool.delete(origin.origin);
       const cause = /E[A-Z]{6,}|certificate/.exec(error.details)?.[0] ?? 'no gRPC connection';
       reject(new BackendError(`The backend at ${origin.host} could not be reached (${cause}).`, 'unsent'));
+    });
+    call.once('metadata', () => {
+      began = true;
     });
     const cancel = (): void => call.cancel();
     signal.addEventListener('abort', cancel);

@@ -140,6 +140,26 @@ test('takes an answer past the usual 4 MiB, up to the result limit', async () =>
   expect(await harness.error(method('Repeat'), { value: 17_000_000 })).toContain('limit of 16 MiB');
 });
 
+test.each([
+  [8, 'Received message larger than max (9 vs 8)', 'RESOURCE_EXHAUSTED'],
+  [14, 'No connection established', 'UNAVAILABLE'],
+])(
+  "a server's own status %i is relayed and not repeated, though worded as grpc-js would",
+  async (code, details, name) => {
+    const failures = () => shop.calls.filter(({ request }) => request.details === details);
+    expect(await harness.error(method('Fail'), { code, details })).toContain(`gRPC status ${name}: ${details}`);
+    expect(failures()).toHaveLength(1);
+  },
+);
+
+test('a call whose connection is lost does not count as unsent', async () => {
+  const dying = harness.own(await startShop());
+  const failed = harness.error(method('Hang', {}, dying));
+  await eventually(() => dying.calls.length > 0);
+  dying.close();
+  expect(await failed).toContain('gRPC status');
+});
+
 test('measures an answer before decoding it, and never overstates its JSON', async () => {
   const { method: echo } = new Linker(readDescriptor(shopDescriptor())).method({
     service: 'shop.v1.Orders',

@@ -1,7 +1,8 @@
 /** A gRPC server as one toolkit may reach it: through its channel's policy, credentials and network. */
 import { status } from '@grpc/grpc-js';
 import type { TraceContext } from '../../core/caller';
-import { BackendError, tooLarge } from '../../outbound/backend-error';
+import { formatBytes, LIMITS } from '../../core/limits';
+import { BackendError } from '../../outbound/backend-error';
 import type { Channel } from '../../outbound/channel';
 import { type ConnectionConfig, DEFAULT_TIMEOUT_MS } from '../../outbound/config';
 import { dialerFor } from '../../outbound/dialer';
@@ -43,11 +44,15 @@ export class GrpcServer {
   }
 
   /** The answer's message. Any status but OK is a `BackendError`. */
-  unwrap({ code, details, message }: UnaryAnswer): Buffer {
+  unwrap({ code, details, began, message }: UnaryAnswer): Buffer {
     if (code === status.OK) return message;
     const exhausted = code === status.RESOURCE_EXHAUSTED;
-    if (exhausted && /^Received message (larger than max|that decompresses)/.test(details)) throw tooLarge();
     const cause = excerpt(details, this.access.channel.redactor);
+    // grpc-js gives this status to an answer past our limit, and it looks just like the server's own.
+    if (exhausted && began) {
+      const advice = `If it is larger than the limit of ${formatBytes(LIMITS.resultBytes)}, ask for less.`;
+      throw new BackendError(`The backend's answer broke off (${cause || status[code]}). ${advice}`);
+    }
     const text = `The backend answered with the gRPC status ${status[code] ?? code}${cause ? `: ${cause}` : '.'}`;
     throw new BackendError(text, exhausted || code === status.UNAVAILABLE ? 'sent' : undefined);
   }

@@ -33,7 +33,8 @@ export async function relayUnary(
   const body = message.toString('base64');
   const request = { protocol: 'grpc', url: origin.origin + path, method: 'POST', headers, body, timeoutMs } as const;
   const [head, stream] = await invoke(platform, network, request, signal);
-  return { code: head.status as number, details: head.details ?? '', message: await buffer(stream) };
+  const { status, details = '', began = false } = head;
+  return { code: status as number, details, began, message: await buffer(stream) };
 }
 
 async function invoke(

@@ -22,6 +22,7 @@ export interface RelayHead {
   readonly status?: number;
   readonly headers?: IncomingHttpHeaders;
   readonly details?: string;
+  readonly began?: boolean;
   /** Set if the backend gave no answer. */
   readonly failure?: { readonly message: string; readonly transient?: Transience };
 }

@@ -48,8 +48,8 @@ async function send(dialer: Dialer, request: RelayRequest, signal: AbortSignal):
   }
   const { sendUnary } = await import('../grpc-unary');
   const unary = { origin: url, path: url.pathname, headers, message: body ?? Buffer.alloc(0), timeoutMs, signal };
-  const { code, details, message } = await sendUnary(dialer, unary);
-  return { head: { status: code, details }, body: Readable.from([message]) };
+  const { code, details, began, message } = await sendUnary(dialer, unary);
+  return { head: { status: code, details, began }, body: Readable.from([message]) };
 }
 
 function asFailure(error: unknown): Answer {
