@@ -291,11 +291,32 @@ describe('recovery', () => {
     expect(upstream.received('initialize')).toHaveLength(2);
   });
 
+  test("a forgotten session is renewed when the server says so with a call's error code", async () => {
+    let forgotten = false;
+    const unlessForgotten = ({ id }, response) =>
+      forgotten ? rpcError(response, 400, id, { code: -32602, message: 'Sitzung unbekannt' }) : OK;
+    const { upstream, kit } = await bridged({
+      initialize: (...exchange) => {
+        forgotten = false;
+        return withSession(...exchange);
+      },
+      ping: unlessForgotten,
+      'tools/call': unlessForgotten,
+    });
+    const caller = await kit.connect();
+    await caller.text('tool');
+    forgotten = true;
+    expect(await caller.text('tool')).toBe('ok');
+    expect(upstream.received('initialize')).toHaveLength(2);
+  });
+
   test.each([-32602, -32603, 17])("a call's own error %i with status 400 is relayed, not repeated", async (code) => {
     const { upstream, kit } = await bridged({
       initialize: withSession,
       'tools/call': ({ id, params }, response) =>
-        params.arguments.fail ? rpcError(response, 400, id, { code, message: 'Card declined' }) : OK,
+        params.arguments.fail
+          ? rpcError(response, 400, id, { code, message: 'Card declined: the checkout session has expired' })
+          : OK,
     });
     const caller = await kit.connect();
     await caller.text('tool');

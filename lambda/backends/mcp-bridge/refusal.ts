@@ -38,10 +38,10 @@ export function isTurnedAway(error: unknown): error is Refusal {
   return error instanceof Refusal && TURNED_AWAY.includes(error.httpStatus);
 }
 
-/** Some servers send a call's own error with status 400. It may have run, and its session is still good. */
+/** Some servers send a call's own error with status 400, and then it may have run. */
 export function callErrorIn(error: unknown): RpcError | undefined {
   const answer = error instanceof Refusal && error.httpStatus === 400 ? error.answer : undefined;
-  if (!answer || /session|initiali[sz]/i.test(answer.message)) return undefined;
+  if (!answer) return undefined;
   const { code } = answer;
   const isApplications = code > -32_000 || code < -32_768;
   return isApplications || CALL_FAULTS.includes(code) ? answer : undefined;

@@ -49,7 +49,10 @@ export class StreamableConnection implements Connection {
       this.handshake.sessionId !== undefined && setLogLevel(this.visit, this.handshake, this.send),
     ]);
     await this.prepared;
-    return this.send(method, params).catch((error) => Promise.reject(callErrorIn(error) ?? error));
+    return this.send(method, params).catch(async (error) => {
+      const own = callErrorIn(error);
+      throw own && !(await this.refusesPingWith(own.code)) ? own : error;
+    });
   }
 
   subscribe(uris: readonly string[]): Promise<void> {
@@ -68,6 +71,14 @@ export class StreamableConnection implements Connection {
       await cancelUnanswered(wire);
       if (ownSession !== undefined) await wire.endSession({ [SESSION_HEADER]: ownSession });
     });
+  }
+
+  /** Some servers use a call's error codes for a session that they have forgotten. Then a ping fares the same. */
+  private refusesPingWith(code: number): Promise<boolean> {
+    return this.send('ping', {}).then(
+      () => false,
+      (error) => callErrorIn(error)?.code === code,
+    );
   }
 
   private adopt(handshake: Handshake): void {
