@@ -1,10 +1,10 @@
 /** Keeps what the protocol asks a session to remember. */
-import { setTimeout as delay } from 'node:timers/promises';
+import type { Clock } from '../core/clock';
 import { FRESH_MS, formatBytes, LIMITS } from '../core/limits';
 import { invalidParams, type SessionState } from '../protocol/exchange';
 import type { Session, Sessions } from './sessions';
 
-export function stateOf(sessions: Sessions, session: Session): SessionState {
+export function stateOf(sessions: Sessions, session: Session, clock: Clock): SessionState {
   return {
     async noteListed(kind, version) {
       if (session.listed[kind] === version) return;
@@ -18,7 +18,7 @@ export function stateOf(sessions: Sessions, session: Session): SessionState {
     async setLogLevel(logLevel) {
       await sessions.set(session, { logLevel });
       // Another process may just have read the session, and the client's next call must meet the new level there too.
-      await delay(FRESH_MS);
+      await clock.sleep(FRESH_MS);
     },
 
     async subscribe(uri) {

@@ -59,7 +59,7 @@ export class InFlight {
         caller: clearance.caller,
         catalogue: new Catalogue(clearance),
         client: portTo(gateway.inbox, client, session?.channel, this.outlet),
-        session: session && stateOf(gateway.sessions, session),
+        session: session && stateOf(gateway.sessions, session, gateway.clock),
         requestId: incoming.invocation.requestId,
         trace: traceContext(incoming, request),
         signal: this.stop.signal,

@@ -1,3 +1,4 @@
+import { FRESH_MS } from '../../lambda/core/limits';
 import { inboxAddress, letterAddress } from '../../lambda/sessions/addresses';
 import { Admission } from '../../lambda/sessions/admission';
 import { readChannel } from '../../lambda/sessions/channel';
@@ -8,6 +9,8 @@ import { stateOf } from '../../lambda/sessions/session-state';
 import { Sessions } from '../../lambda/sessions/sessions';
 import { UncountedWrites } from '../../lambda/sessions/uncounted-writes';
 import { notification } from '../fixtures/wire';
+import { ManualClock } from '../support/clock';
+import { eventually } from '../support/eventually';
 import { startPlatform } from '../support/platform';
 
 let platform;
@@ -153,7 +156,7 @@ test('writes that no rate limit counts are rationed for each session and minute'
 
 test('a session’s subscriptions are limited in bytes, and unsubscribing makes room', async () => {
   const { session } = await open('streamable');
-  const state = async () => stateOf(sessions, await sessions.read(session.channel));
+  const state = async () => stateOf(sessions, await sessions.read(session.channel), platform.clock);
   const [a, b] = ['a', 'b'].map((letter) => letter.repeat(7_000));
   await (await state()).subscribe(a);
   await (await state()).subscribe(a);
@@ -162,4 +165,16 @@ test('a session’s subscriptions are limited in bytes, and unsubscribing makes 
   await (await state()).subscribe(b);
   await (await state()).subscribe('c');
   expect(await sessions.read(session.channel)).toMatchObject({ subscribedBytes: 7_001 });
+});
+
+test('a new log level is confirmed only once no process can remember the old one', async () => {
+  const { session } = await open('streamable');
+  const clock = new ManualClock().freeze();
+  const confirmed = stateOf(sessions, session, clock).setLogLevel('debug');
+  await eventually(() => clock.sleeping === 1);
+  expect(await sessions.read(session.channel)).toMatchObject({ logLevel: 'debug' });
+  clock.advance(FRESH_MS - 1);
+  expect(clock.sleeping).toBe(1);
+  clock.advance(1);
+  await confirmed;
 });

@@ -5,7 +5,6 @@
  * there on a new revision can use only what the pointer reached then, and items of this epoch or a later one. Whatever
  * is neither stays unused for good, however late it is deleted.
  */
-import { setTimeout as delay } from 'node:timers/promises';
 import { GatewayError } from '../../core/errors';
 import { FRESH_MS } from '../../core/limits';
 import { quote } from '../../core/names';
@@ -38,7 +37,8 @@ export async function pruneRevisions(
   const { head } = live;
   const kept = await readChain(store, incarnation, head, head.number, head.number - oldest + 1);
   const used = await refsUsed(blobs, incarnation, live, kept);
-  if (!dryRun) await delay(Math.min(Math.max(Date.parse(live.updated.at) + GRACE_MS - clock.now(), 0), GRACE_MS));
+  const graceLeft = Date.parse(live.updated.at) + GRACE_MS - clock.now();
+  if (!dryRun && graceLeft > 0) await clock.sleep(Math.min(graceLeft, GRACE_MS));
 
   const sweep = new Sweep(store, dryRun, () => clock.now() >= deadline);
   const keptHashes = new Set(kept.map(({ hash }) => hash));
