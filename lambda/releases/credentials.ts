@@ -86,11 +86,10 @@ export class Credentials {
   }
 
   /**
-   * Refuses a malformed reference, and warns of each secret that neither the toolkit nor the request has.
-   * @param strict For an earlier revision's content, whose text was accepted then: refuses a missing secret instead.
+   * Warns of each secret that neither the toolkit nor the request has.
+   * @param strict For an earlier revision's content: refuses a missing secret instead.
    */
   async checkReferences(slot: Slot, change: Difference, strict: boolean): Promise<Note[]> {
-    if (!strict) await this.refuseMisspellings(slot);
     const { id, incarnation } = slot;
     const changed = change.tools.flatMap(({ after }) => after ?? []);
     const users = [...secretUsers(id, change.after, changed)].filter(([secret]) => !this.literals.has(secret));
@@ -123,7 +122,7 @@ export class Credentials {
   }
 
   /** Text that the toolkit already holds stands in the way of no other change. */
-  private async refuseMisspellings({ toolkit }: Slot): Promise<void> {
+  async refuseMisspellings({ toolkit }: Slot): Promise<void> {
     if (this.misspellings.length === 0) return;
     const held = toolkit && (await textsIn(toolkit.head));
     const added = this.misspellings.find(({ text }) => !held?.has(text));

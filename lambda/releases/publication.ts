@@ -131,10 +131,13 @@ export class Publication {
     const head = slot.toolkit?.head;
     const { change, ...confined } = await confineCredentials(head, await compare(head, draft, this.origin), isManifest);
     const summary = { ...summarize(slot, change, this.intent.action), subject: this.intent.subject };
+    const checked = await this.checks.change(slot, change, wasPublished);
+    // An export may have been edited since.
+    if (isManifest || !wasPublished) await this.credentials.refuseMisspellings(slot);
     const warnings = [
       ...(draft.warnings ?? []),
       ...confined.warnings,
-      ...(await this.checks.change(slot, change, wasPublished)),
+      ...checked,
       ...(await this.credentials.checkReferences(slot, change, this.intent.needsSecrets ?? false)),
     ];
     const revision = isEmpty(change) ? undefined : { summary, sections: change.after, tools: change.records };

@@ -5,6 +5,7 @@ import { useToolkit } from './source-rig';
 
 const rig = useToolkit();
 const lambda = (config: object) => ({ name: 'f', endpoint_type: 'lambda', endpoint_url: 'fn', config });
+const fixing = (a: string) => ({ ...lambda({}), fixed_arguments: { a } });
 
 test.each([
   ['lambda', 'fn', { method: 'GET' }],
@@ -55,4 +56,20 @@ test('a stored tool keeps its field through an edit, an export and a rollback', 
   expect((await rig.apply(exported)).warnings).toEqual([
     { name: 'f', reason: expect.stringContaining('config.method') },
   ]);
+});
+
+test.each([
+  ['unused config', lambda({ method: 'GET' }), lambda({ method: 'PUT' })],
+  ['a malformed reference', fixing('${secrets:a}'), fixing('${secrets:b}')],
+])("a stack's rollback may bring back %s that its update removed, and nothing else", async (_, stored, other) => {
+  const deploy = (...tools) => rig.admin.put(`${rig.kit}/managed-tools`, { managed_by: 's', tools });
+  await rig.store(undefined, [{ ...stored, managed_by: 's' }]);
+  await deploy(lambda({}));
+  await rig.admin.post(`${rig.kit}/tools`, httpTool('between', 'https://a.example'));
+  expect(await refusal(deploy(other))).toMatch(/^400/);
+  expect((await deploy(stored)).changed).toHaveLength(1);
+
+  await deploy(lambda({}));
+  await deploy(lambda({ retry: 1 }));
+  expect(await refusal(deploy(stored))).toMatch(/^400/);
 });

@@ -7,6 +7,7 @@ import { fields, flag } from '../../input/fields';
 import { MANIFEST_DEPTH } from '../../input/nesting';
 import { compare, draftOf } from '../../releases/drafts/draft';
 import { managedDraft, manifestEdit, toolPaths } from '../../releases/drafts/manifests';
+import { reversesDeploy, STACK_DEPLOY } from '../../releases/drafts/stack-reversal';
 import { exportManifest } from '../../releases/export';
 import { etag } from '../../releases/if-match';
 import { makePlan } from '../../releases/plans/plan';
@@ -64,16 +65,17 @@ export const releaseRoutes: Route[] = [
     bodyDepth: MANIFEST_DEPTH,
     async handle(request) {
       const { managed_by, tools, toolkit: settings } = request.body;
-      const intent = { action: 'stack.deploy', subject: managed_by, pathOf: toolPaths(tools) };
+      const intent = { action: STACK_DEPLOY, subject: managed_by, pathOf: toolPaths(tools) };
       const publication = new Publication(request, request.params.id, intent);
       const seen = await publication.preview();
       // A stack must be able to go after its toolkit has.
       if (!seen.toolkit && tools.length === 0 && !settings) {
         return makePlan(seen, await compare(undefined, {}), {});
       }
-      return publication.release(request.query, (slot) => {
+      return publication.release(request.query, async (slot) => {
         refuseDeleted(slot);
-        return managedDraft(slot, managed_by, tools, settings);
+        const draft = await managedDraft(slot, managed_by, tools, settings);
+        return { ...draft, wasPublished: await reversesDeploy(request, slot.toolkit, managed_by, draft) };
       });
     },
   }),
