@@ -10,7 +10,7 @@ const BRACED = /\$\{ ?([A-Za-z]{4,8})(?: ?:(?![-=?+])|[ .=/;](?= ?\w)) ?([\w.-]{
 /** Without the `$`, or with other brackets. */
 const UNBRACED = /(?:\$\(?|(?<!\$)\{ ?)(secret|caller):(\w[\w.-]{0,127})/g;
 const WHOLLY_UNBRACED = new RegExp(`^\\$?\\{?${UNBRACED.source}[ )}]{0,3}$`);
-const VARIABLE = /\$\{(?:\w+:)?(\w{1,128})\}$/;
+const VARIABLE = /\$\{(?:\w+[:.])?(\w[\w.-]{0,127})\}$/;
 /** A longer one may be the credential itself. */
 const SHOWN_NAME = /^\w[\w.-]{0,23}$/;
 
@@ -19,7 +19,7 @@ export interface Misspelling extends Template {
 }
 
 export function misspellingsIn(holder: CredentialHolder): Misspelling[] {
-  const literals = literalsIn({ config: holder.config });
+  const literals = literalsIn(holder);
   return templatesOf(holder).flatMap((template) => {
     const meant = /[${]/.test(template.text) ? meantBy(template, literals) : undefined;
     if (!meant) return [];
@@ -40,7 +40,6 @@ function meantBy({ field, text }: Template, literals: ReadonlySet<string>): [Ref
   const isFixed = field.startsWith('fixed_arguments');
   const [, kind, name = ''] = (isFixed ? WHOLLY_UNBRACED.exec(rest) : [...rest.matchAll(UNBRACED)][0]) ?? [];
   if (kind) return [kind as ReferenceKind, name];
-  if (isFixed) return undefined;
 
   // No credential is spelt `${TOKEN}`, and the gateway reads no environment.
   const [variable = '', variableName = ''] = VARIABLE.exec(rest) ?? [];

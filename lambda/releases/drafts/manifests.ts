@@ -15,6 +15,7 @@ import type { Edit, Publication } from '../publication';
 import { type Draft, replacing } from './draft';
 import { claim, describeOwner, toolNameOf } from './imports';
 import { type Resolved, resolveSource } from './resolve-source';
+import { withFixedArgumentsOf } from './source-edits';
 import { manifestSwitches } from './switches';
 
 export function toolPaths(tools: readonly ToolDocument[] = []): (name: string) => FieldPath | undefined {
@@ -48,7 +49,12 @@ export async function manifestEdit(publication: Publication, slot: Slot, manifes
   );
   const isKept = ({ source, managed_by }: ToolDefinition): boolean =>
     !managed_by && (!source || held.some((each) => each?.name === source));
-  const unheld = given.filter((_, index) => !held[index]).map(({ source }) => source);
+  const changed = given.filter((_, index) => !held[index]);
+  const exported = changed.some(({ resolved }) => resolved) ? await exportedSources(publication, slot, manifest) : [];
+  const unheld = changed.map(({ source, resolved }) => {
+    const origin = exported.find((each) => each.name === source.name && sourceDigest(each) === resolved?.digest);
+    return origin ? withFixedArgumentsOf(source, written, origin) : source;
+  });
   const all = given.map(({ source }, index) => held[index] ?? source);
   const fresh = await readAll(publication, slot, { settings, sources: all, tools: written.filter(isKept) }, unheld);
   const sources = all.map((source) => fresh.find((each) => each.source.name === source.name)?.source ?? source);
@@ -98,6 +104,17 @@ export async function manifestEdit(publication: Publication, slot: Slot, manifes
       wasPublished: manifest.revision !== undefined && present.length === managed.length,
     };
   };
+}
+
+/** The sources of the revision that the manifest says it is an export of, if the toolkit has it. */
+async function exportedSources(
+  { context }: Publication,
+  { toolkit }: Slot,
+  { revision: number }: Manifest,
+): Promise<readonly Source[]> {
+  if (!toolkit || typeof number !== 'number' || !Number.isInteger(number) || number < 1) return [];
+  const [revision] = await context.parts.registry.revisions(toolkit, Math.min(number, toolkit.revision), 1);
+  return revision?.section('sources') ?? [];
 }
 
 /**

@@ -1,5 +1,5 @@
 /** Keeps a direct edit of an imported tool in its source, so that reading the source again doesn't undo it. */
-import { isSame } from '../../core/json';
+import { isSame, type Json } from '../../core/json';
 import type { Source, ToolDefinition } from '../../definitions/content';
 import { unlessEmpty } from '../../definitions/documents/tool';
 import { toSource } from '../../definitions/documents/toolkit';
@@ -32,18 +32,33 @@ export function withoutTool(source: Source, tool: string): Source {
   return inWrittenOrder({ ...source, exclude, edited: union(source.edited, [key]) });
 }
 
-/** No source brings fixed arguments, so those that no override explains were set on the tool, as in a manifest. */
-export function withFixedArgumentsOf(source: Source, tools: readonly ToolDefinition[]): Source {
-  const [namesOf, overridesFor] = [namesAt(source), overridesOf(source)];
+/**
+ * No source brings fixed arguments, so those that no override explains were set on the tool, as in a manifest.
+ * @param origin The source as it was when it brought the tools. An override that has been changed since wins.
+ */
+export function withFixedArgumentsOf(source: Source, tools: readonly ToolDefinition[], origin = source): Source {
+  const [namesOf, explainedBy, givenBy] = [namesAt(origin), fixedBy(origin), fixedBy(source)];
+  const [overridesFor, { prefix = '' }] = [overridesOf(source), source];
   const changes = new Map<string, Override>();
   for (const { mcp, fixed_arguments, source: from } of tools) {
     if (from !== source.name || !fixed_arguments) continue;
-    const layers = overridesFor(namesOf(mcp.name).name).map(([, override]) => override);
-    const explained = new Map(Object.entries(layers.reduce(applyOverride, {}).fixed_arguments ?? {}));
-    const own = Object.entries(fixed_arguments).filter(([name, value]) => !isSame(explained.get(name), value));
-    if (own.length > 0) changes.set(mcp.name, { fixed_arguments: Object.fromEntries(own) });
+    const { name } = namesOf(mcp.name);
+    const [explained, given] = [explainedBy(name), givenBy(name)];
+    const own = Object.entries(fixed_arguments).filter(
+      ([key, value]) => !isSame(explained.get(key), value) && isSame(explained.get(key), given.get(key)),
+    );
+    const listed = overridesFor(name).findLast(([, override]) => override.name)?.[1].name ?? prefix + name;
+    if (own.length > 0) changes.set(listed, { fixed_arguments: Object.fromEntries(own) });
   }
   return withOverrides(source, changes);
+}
+
+function fixedBy(source: Source): (name: string) => Map<string, Json | undefined> {
+  const overridesFor = overridesOf(source);
+  return (name) => {
+    const layers = overridesFor(name).map(([, override]) => override);
+    return new Map(Object.entries(layers.reduce(applyOverride, {}).fixed_arguments ?? {}));
+  };
 }
 
 /** `source`, with the direct edits of the one that it replaces. What it says itself wins. */
