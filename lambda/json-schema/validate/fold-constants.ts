@@ -11,10 +11,11 @@ export function foldConstants(branches: readonly Json[]): Json[] {
   const seen = new Set<string>();
   const folded = new Map<string | undefined, { type?: Json; enum: Json[] }>();
   const others: Json[] = [];
-  for (const branch of branches) {
+  for (const written of branches) {
+    const branch = withConst(written);
     // A constant that comes twice must still match twice.
     if (!isConstant(branch) || seen.has(canonical(branch.const))) {
-      others.push(branch);
+      others.push(written);
       continue;
     }
     seen.add(canonical(branch.const));
@@ -24,6 +25,13 @@ export function foldConstants(branches: readonly Json[]): Json[] {
     folded.get(key)?.enum.push(branch.const);
   }
   return seen.size > 1 ? [...folded.values(), ...others] : [...branches];
+}
+
+/** OpenAPI 3.0 has no `const`, so it titles an `enum` of one. */
+function withConst(branch: Json): Json {
+  if (!isJsonObject(branch) || branch.const !== undefined) return branch;
+  const { enum: choices, ...rest } = branch;
+  return Array.isArray(choices) && choices.length === 1 ? { ...rest, const: choices[0] } : branch;
 }
 
 function isConstant(branch: Json): branch is JsonObject & { const: Json } {
