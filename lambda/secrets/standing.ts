@@ -23,6 +23,9 @@ const SETTING = /^(true|false|null|none|[A-Z]{1,5}|0x[\da-fA-F]{40})$/;
 const CHOSEN_KEY = /secret|token|key|pass|^(?=.*\d)[\w-]{16,}$/i;
 /** As a field, `metric_key` is about metrics, and its words are a metric's name. */
 const QUALIFIED = /.key$/i;
+const BARE = /^(key|code|sig|signature|hmac|session)$/i;
+/** An issue's key, a currency or a file's path: what a bare `key` or `code` also stands for. */
+const LOOKED_UP = /^([A-Z]{2,10}-\d{1,7}|[A-Z]{1,6}|\d{1,5}|.*\/.*)$/;
 
 export function standingOf({ value, place, name, secret }: Sent): Standing {
   if (namesCredential(name) || (secret && namesCredential(secret))) {
@@ -31,6 +34,9 @@ export function standingOf({ value, place, name, secret }: Sent): Standing {
   const identifies = namesIdentifier(place === 'path' ? (secret ?? '') : name);
   const isChosen = CHOSEN_KEY.test(value) && !(place === 'field' && QUALIFIED.test(name));
   if (!identifies && (secret || place === 'path' || isChosen)) return 'credential';
-  if (isPlain(value)) return secret || place === 'header' ? 'doubtful' : 'data';
+  if (isPlain(value)) {
+    const mayBeKey = BARE.test(name) && !LOOKED_UP.test(value);
+    return secret || place === 'header' || mayBeKey ? 'doubtful' : 'data';
+  }
   return identifies && mayBeIdentifier(value) && !hasKnownPrefix(value) ? 'doubtful' : 'credential';
 }

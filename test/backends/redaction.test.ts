@@ -98,6 +98,12 @@ test.each([
 });
 
 describe('an echo under its label', () => {
+  test.each(['key', 'code', 'sig'])('is taken out for a plain word under %s', async (name) => {
+    const echo = (value) => `{"url":"/?${name}=${value}","args":{"${name}":"${value}"},"text":"letmein"}`;
+    expect(await textOf({ path: `/?${name}=letmein` }, echo('letmein'))).toBe(echo('[redacted]'));
+    expect(await textOf({ query: { [name]: 'letmein' } }, 'Bad key letmein', 401)).toMatch(/Bad key \[redacted]$/);
+  });
+
   test.each([
     ['{"x-tenant-key": "@"}'],
     ["{'HTTP_X_TENANT_KEY': '@'}"],
