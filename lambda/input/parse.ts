@@ -50,6 +50,11 @@ export function suggestion(given: string, known: Iterable<string>): string {
   return best.name ? `; did you mean ${quote(best.name)}?` : '';
 }
 
+export function mustBeOneOf(values: readonly string[], given: unknown): string {
+  const hint = typeof given === 'string' ? suggestion(given, values) : '';
+  return `must be ${values.length > 1 ? 'one of ' : ''}${values.join(', ')}${hint}`;
+}
+
 function firstFault(issues: readonly z.core.$ZodIssue[]): { path: FieldPath; message: string } {
   // A misspelt field is also a missing one, and the misspelling is the cause.
   const issue = (issues.find(({ code }) => code === 'unrecognized_keys') ?? issues[0]) as z.core.$ZodIssue;
@@ -87,11 +92,8 @@ export function describeIssue(issue: z.core.$ZodRawIssue): string | undefined {
       if (issue.input === undefined) return 'is required';
       if (issue.input instanceof ExactNumber && issue.expected === 'number') return 'has too many digits';
       return `must be ${TYPE_NAMES[issue.expected] ?? issue.expected}`;
-    case 'invalid_value': {
-      const values = issue.values.map(String);
-      const hint = typeof issue.input === 'string' ? suggestion(issue.input, values) : '';
-      return `must be ${values.length > 1 ? 'one of ' : ''}${values.join(', ')}${hint}`;
-    }
+    case 'invalid_value':
+      return mustBeOneOf(issue.values.map(String), issue.input);
     case 'too_small':
       if (issue.origin !== 'number' && issue.minimum === 1) return 'must not be empty';
       return `must ${bound(issue.origin, `${issue.inclusive === false ? 'more than' : 'at least'} ${issue.minimum}`)}`;

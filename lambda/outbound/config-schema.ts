@@ -1,11 +1,13 @@
 /** No message repeats a value, since any may be a credential. */
 import { z } from 'zod';
 import { LIMITS } from '../core/limits';
-import { dictionary, shortName } from '../input/fields';
+import * as kit from '../input/fields';
+import { mustBeOneOf } from '../input/parse';
 import { isSecretName, namesIn, SECRET_NAME_RULE } from '../secrets/references';
 import { HEADER_VALUE, headerNameFault } from './header-rules';
+import { type AuthObject, WAYS } from './sign-in/table';
 
-const AUTH = /^(none|bearer:\s*\S.*|basic:\s*\S.*|sigv4:[a-z0-9-]+(:[a-z0-9-]+)?)$/;
+const { dictionary, shortName } = kit;
 
 const withSecrets = z
   .string()
@@ -23,31 +25,29 @@ const headers = dictionary(withSecrets.regex(HEADER_VALUE, 'must be printable AS
   },
 );
 
-const clientCredentials = z.strictObject({
-  type: z.literal('oauth'),
-  token_url: withSecrets.min(1),
-  client_id: withSecrets.min(1),
-  client_secret: withSecrets.min(1),
-  scope: z.string().optional(),
-  audience: z.string().optional(),
-  resource: z.string().optional(),
-  /** How the client's id and secret travel. @default basic */
-  client_auth: z.enum(['basic', 'body']).optional(),
-  /** The private network that `token_url` is in, if it is in one. */
-  network: shortName.optional(),
-});
+const textWays = Object.entries(WAYS).flatMap(([name, way]) => ('text' in way ? { name, ...way } : []));
+const objectWays = Object.entries(WAYS).flatMap(([name, way]) => ('fields' in way ? { name, ...way } : []));
 
-const AUTH_RULE =
-  "must be 'bearer:TOKEN', 'basic:USER:PASSWORD', 'sigv4:SERVICE', 'none' or " +
-  "{type: 'oauth', token_url, client_id, client_secret}";
+const AUTH_FORMS = [...textWays, { form: "'none'" }, ...objectWays].map(({ form }) => form);
+const AUTH_RULE = `must be ${AUTH_FORMS.slice(0, -1).join(', ')} or ${AUTH_FORMS.at(-1)}`;
+const AUTH_TEXT = new RegExp(`^(none|${textWays.map(({ name, text }) => `${name}:${text.source}`).join('|')})$`);
+
+const authObjects: z.ZodObject[] = objectWays.map(({ name, fields }) =>
+  z.strictObject({ type: z.literal(name), ...fields({ ...kit, withSecrets }) }),
+);
+const authTypes = objectWays.map(({ name }) => name);
+const authObject = z.discriminatedUnion('type', authObjects as [z.ZodObject], {
+  error: ({ code, input }) =>
+    code === 'invalid_union' ? mustBeOneOf(authTypes, (input as { type?: unknown }).type) : undefined,
+}) as z.ZodType as z.ZodType<AuthObject, AuthObject>;
 
 export const CONNECTION_FIELDS = {
   /** `${secret:NAME}` and `${caller:NAME}` may stand in these values, in `query`, in `auth`, and in a URL's path or query. */
   headers: headers.optional(),
   /** Added to every request's query. */
   query: dictionary(withSecrets).optional(),
-  /** `bearer:TOKEN`, `basic:USER:PASSWORD`, `sigv4:SERVICE[:REGION]`, or `none` to turn off the toolkit's. */
-  auth: z.union([withSecrets.regex(AUTH, AUTH_RULE), clientCredentials], AUTH_RULE).optional(),
+  /** A way of signing in, such as `bearer:TOKEN`, or `none` to turn off the toolkit's. */
+  auth: z.union([withSecrets.regex(AUTH_TEXT, AUTH_RULE), authObject], AUTH_RULE).optional(),
   network: shortName.optional(),
   /** For the whole call, retries included. */
   timeout_ms: z.int().min(1).max(LIMITS.timeoutMs, `must be at most ${LIMITS.timeoutMs} (14 minutes)`).optional(),

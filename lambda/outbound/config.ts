@@ -3,6 +3,5 @@ import type { CONNECTION_FIELDS } from './config-schema';
 
 /** The part of a tool's `config` that says how to connect and sign in. */
 export type ConnectionConfig = ParsedFields<typeof CONNECTION_FIELDS>;
-export type ClientCredentials = Exclude<ConnectionConfig['auth'], string | undefined>;
 
 export const DEFAULT_TIMEOUT_MS = 30_000;

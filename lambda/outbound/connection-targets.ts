@@ -1,6 +1,7 @@
 /** All that a connection reaches: its own URL, and whatever signing in needs. */
 import type { ConnectionConfig } from './config';
-import { permitUrl, type Rules, type TargetPolicy } from './permit';
+import { permitNamed, permitUrl, type Rules, type TargetPolicy } from './permit';
+import { signInTargets } from './sign-in/table';
 import { parseUrl } from './urls';
 
 /** Refuses a connection unless the policy allows all of it. */
@@ -10,16 +11,21 @@ export function permitConnection(rules: Rules, policy: TargetPolicy, url: URL, c
 }
 
 export function permitSignIn(rules: Rules, policy: TargetPolicy, { auth }: ConnectionConfig): void {
-  if (typeof auth !== 'object') return;
-  permitUrl(rules, policy, parseUrl(auth.token_url, 'config.auth.token_url'), { network: auth.network });
+  for (const target of signInTargets(auth)) {
+    if ('kind' in target) permitNamed(rules, policy, target.kind, target.name);
+    if ('url' in target) {
+      permitUrl(rules, policy, parseUrl(target.url, `config.auth.${target.field}`), { network: target.network });
+    }
+  }
 }
 
 /** The entries of `allowed_targets` that would allow it. */
 export function entriesFor(url: string, { auth, network }: ConnectionConfig): string[] {
-  const entries = [entryFor(url, network)];
-  if (typeof auth === 'object') entries.push(entryFor(auth.token_url, auth.network));
-  else if (auth?.startsWith('sigv4:')) entries.push(`sigv4:${auth.split(':')[1]}:${new URL(url).hostname}`);
-  return entries;
+  const further = signInTargets(auth).map((target) => {
+    if ('url' in target) return entryFor(target.url, target.network);
+    return 'kind' in target ? `${target.kind}:${target.name}` : `${target.hostKind}:${new URL(url).hostname}`;
+  });
+  return [entryFor(url, network), ...further];
 }
 
 function entryFor(url: string, network: string | undefined): string {

@@ -5,27 +5,30 @@ import type { Redactor } from '../secrets/redactor';
 import { createSecretStore, type SecretStore } from '../secrets/secret-store';
 import type { Platform } from '../store/platform';
 import { afterTheCall, BackendError } from './backend-error';
+import { withoutCaller } from './caller-terms';
 import type { Channel, Outbound, OutboundRequest, OutboundResponse, Scope } from './channel';
-import { type ClientCredentials, type ConnectionConfig, DEFAULT_TIMEOUT_MS } from './config';
-import { Credentials, withoutCaller } from './credentials';
-import { dialerFor, type WireRequest, type WireResponse } from './dialer';
-import { OAuthTokens } from './oauth-tokens';
+import { type ConnectionConfig, DEFAULT_TIMEOUT_MS } from './config';
+import { permitSignIn } from './connection-targets';
+import { Credentials } from './credentials';
+import { dialerFor, type WireResponse } from './dialer';
+import type { WireRequest } from './messages';
 import { permitUrl, type Reach } from './permit';
 import { isRedirect, redirected } from './redirects';
 import { ACCEPTED_ENCODINGS, DecodedResponse } from './response';
+import { TokenCache } from './token-cache';
 import { appendQuery, parseUrl, percentEncode } from './urls';
 
 interface Shared {
   readonly platform: Platform;
   readonly secrets: SecretStore;
-  readonly tokens: OAuthTokens;
+  readonly tokens: TokenCache;
 }
 
 const DEFAULT_HEADERS = { 'user-agent': PRODUCT.name, 'accept-encoding': ACCEPTED_ENCODINGS };
 const MAX_REDIRECTS = 5;
 
 export function createOutbound(platform: Platform): Outbound {
-  const shared = { platform, secrets: createSecretStore(platform), tokens: new OAuthTokens(platform.clock) };
+  const shared = { platform, secrets: createSecretStore(platform), tokens: new TokenCache(platform.clock) };
   return {
     open: (scope, config, caller) => new GuardedChannel(shared, scope, caller ? config : withoutCaller(config), caller),
   };
@@ -41,11 +44,8 @@ class GuardedChannel implements Channel {
     private readonly config: ConnectionConfig,
     caller?: Caller,
   ) {
-    const tokenChannel = ({ token_url, network }: ClientCredentials): Channel => {
-      permitUrl(shared.platform.settings, scope.policy, parseUrl(token_url, 'config.auth.token_url'), { network });
-      return new GuardedChannel(shared, scope, { network }, caller);
-    };
-    this.credentials = new Credentials({ ...shared, tokenChannel }, scope, config, caller);
+    const connect = (network?: string): Channel => new GuardedChannel(shared, scope, { network }, caller);
+    this.credentials = new Credentials({ ...shared, connect }, scope, config, caller);
     this.redactor = this.credentials.redactor;
   }
 
@@ -54,6 +54,7 @@ class GuardedChannel implements Channel {
   }
 
   async headers(trace: TraceContext = {}): Promise<Record<string, string>> {
+    permitSignIn(this.shared.platform.settings, this.scope.policy, this.config);
     const present = Object.entries(trace).filter(([, value]) => value !== undefined);
     const configured = this.config.headers || this.config.auth ? await this.credentials.headers() : undefined;
     return { ...Object.fromEntries(present), ...configured };
@@ -102,12 +103,9 @@ class GuardedChannel implements Channel {
 
   private async send(reach: Reach, request: WireRequest): Promise<WireResponse> {
     const { platform } = this.shared;
-    const { auth, timeout_ms = DEFAULT_TIMEOUT_MS } = this.config;
-    let wire = request;
-    if (typeof auth === 'string' && auth.startsWith('sigv4:')) {
-      const { signedHeaders } = await import('./sigv4');
-      wire = { ...request, headers: await signedHeaders(platform, auth, request, this.redactor) };
-    }
+    const { timeout_ms = DEFAULT_TIMEOUT_MS } = this.config;
+    const signing = this.credentials.signedHeaders(request);
+    const wire = signing ? { ...request, headers: await signing } : request;
     if (typeof reach === 'string') return dialerFor(reach).send(wire);
     return (await import('./relay/client')).relayHttp(platform, reach, wire, timeout_ms);
   }

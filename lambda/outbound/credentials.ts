@@ -2,35 +2,31 @@
 import type { Caller } from '../core/caller';
 import { digest } from '../core/digest';
 import { refuseInvalid } from '../core/errors';
-import type { JsonObject } from '../core/json';
+import { type JsonObject, stringifyJson } from '../core/json';
 import { quote } from '../core/names';
 import { attributeText, refuseAttribute } from '../secrets/caller-attributes';
 import { placedLiterals } from '../secrets/literals';
 import { Redactor } from '../secrets/redactor';
-import {
-  type CredentialHolder,
-  LITERAL_PREFIX,
-  mapTexts,
-  namesOf,
-  REFERENCE,
-  referencesIn,
-} from '../secrets/references';
+import { type CredentialHolder, LITERAL_PREFIX, mapTexts, REFERENCE, referencesIn } from '../secrets/references';
 import type { SecretOwner, SecretStore } from '../secrets/secret-store';
 import { namesCredential, SCHEME } from '../secrets/signs';
 import type { Sent } from '../secrets/standing';
+import type { Platform } from '../store/platform';
 import { BackendError } from './backend-error';
-import type { Channel } from './channel';
 import { noteBasic, noteCookies } from './compound-credentials';
-import type { ClientCredentials, ConnectionConfig } from './config';
+import type { ConnectionConfig } from './config';
 import { HEADER_VALUE } from './header-rules';
-import type { OAuthTokens } from './oauth-tokens';
-import { IN_BASIC, IN_COOKIE, IN_HEADER, IN_PATH, IN_QUERY, IN_SCOPE, type Placing } from './placings';
+import type { Requester, WireRequest } from './messages';
+import { IN_COOKIE, IN_HEADER, IN_PATH, IN_QUERY, type Placing } from './placings';
+import { wayOf } from './sign-in/table';
+import type { SignedIn, Signer, SignInContext } from './sign-in/way';
+import type { TokenCache } from './token-cache';
 
 export interface CredentialSources {
+  readonly platform: Platform;
   readonly secrets: SecretStore;
-  readonly tokens: OAuthTokens;
-  /** Refuses a token URL that the policy doesn't allow. */
-  tokenChannel(client: ClientCredentials): Channel;
+  readonly tokens: TokenCache;
+  connect(network?: string): Requester;
 }
 
 type Where = Pick<Sent, 'place' | 'name'>;
@@ -39,18 +35,10 @@ const IN_AUTH: Where = { place: 'auth', name: 'authorization' };
 /** A URL's `?` and `&`, but not one in a reference's name. */
 const QUERY_DELIMITER = /(?=[?&])(?<!\$\{[^{}]{0,256})/;
 
-/** What can be sent on nobody's behalf. */
-export function withoutCaller(config: ConnectionConfig): ConnectionConfig {
-  const shared = (fields: ConnectionConfig['headers']): ConnectionConfig['headers'] =>
-    fields &&
-    Object.fromEntries(Object.entries(fields).filter(([, text]) => referencesIn(text, 'caller').length === 0));
-  const auth = namesOf({ config: { auth: config.auth } }, 'caller').length === 0 ? config.auth : undefined;
-  return { ...config, headers: shared(config.headers), query: shared(config.query), auth };
-}
-
 export class Credentials {
   readonly redactor = new Redactor();
   private tokenKey?: string;
+  private signer?: Signer;
 
   constructor(
     private readonly sources: CredentialSources,
@@ -81,13 +69,15 @@ export class Credentials {
     return this.resolveFields(this.config.query, 'field', () => ({}));
   }
 
-  /** The configured headers under lower-case names, and `authorization` for every kind of `auth` but SigV4. */
+  /** The configured headers under lower-case names, and those of `auth` unless it signs each request. */
   async headers(): Promise<Record<string, string>> {
-    const [fields, authorization] = await Promise.all([
+    const [configured, signedIn] = await Promise.all([
       this.resolveFields(this.config.headers, 'header', (name) => (isCookie(name) ? IN_COOKIE : IN_HEADER)),
-      this.authorization(),
+      this.signIn(),
     ]);
-    if (authorization) fields.push(['authorization', authorization]);
+    if (typeof signedIn === 'function') this.signer = signedIn;
+    const own = typeof signedIn === 'object' ? Object.entries(signedIn) : [];
+    const fields = [...configured, ...own];
     for (const [name, value] of fields) {
       if (!HEADER_VALUE.test(value))
         throw new BackendError(`The secret in the header ${quote(name)} isn't plain text.`);
@@ -97,7 +87,14 @@ export class Credentials {
         noteBasic(this.redactor, value.replace(SCHEME, ''));
       }
     }
-    return Object.fromEntries(fields.map(([name, value]) => [name.toLowerCase(), value]));
+    // Any `auth` displaces a configured Authorization header: `credential_origins` counts on that.
+    const kept = signedIn ? configured.filter(([name]) => !/^authorization$/i.test(name)) : configured;
+    return Object.fromEntries([...kept, ...own].map(([name, value]) => [name.toLowerCase(), value]));
+  }
+
+  /** For a request that has its `headers()`. Undefined unless `auth` signs each one. */
+  signedHeaders(request: WireRequest): Promise<Record<string, string>> | undefined {
+    return this.signer?.(request);
   }
 
   async secretsIn(fixed: JsonObject): Promise<ReadonlyMap<string, string>> {
@@ -114,34 +111,30 @@ export class Credentials {
     if (this.tokenKey) this.sources.tokens.forget(this.tokenKey);
   }
 
-  private async authorization(): Promise<string | undefined> {
-    const { auth } = this.config;
-    if (typeof auth === 'object') return `Bearer ${await this.accessToken(auth)}`;
-    if (auth?.startsWith('bearer:')) {
-      return `Bearer ${await this.resolve(auth.slice('bearer:'.length).trim(), IN_HEADER, IN_AUTH)}`;
-    }
-    if (!auth?.startsWith('basic:')) return undefined;
-
-    // Which of its secrets is a credential and which a user's name shows only once they are together.
-    const pair = await this.resolve(auth.slice('basic:'.length).trim(), IN_BASIC);
-    // Without a colon it can't be a user and a password, so it is their base64.
-    return `Basic ${pair.includes(':') ? Buffer.from(pair).toString('base64') : pair}`;
+  private signIn(): Promise<SignedIn> | undefined {
+    const chosen = wayOf(this.config.auth);
+    if (!chosen) return undefined;
+    const { way, given } = chosen;
+    if (!way.perCaller) return way.signIn(given, this.signInContext());
+    // A channel that has no caller has no such `auth`: see `withoutCaller`.
+    return way.signIn(given, this.signInContext(this.caller), this.caller as Caller);
   }
 
-  private async accessToken(auth: ClientCredentials): Promise<string> {
-    const channel = this.sources.tokenChannel(auth);
-    const [url, client_id, client_secret, scope, audience, resource] = await Promise.all([
-      auth.token_url.includes('${') ? this.inUrl(auth.token_url) : auth.token_url,
-      this.resolve(auth.client_id),
-      this.resolve(auth.client_secret, {}, IN_AUTH),
-      auth.scope && this.resolve(auth.scope, IN_SCOPE),
-      auth.audience && this.resolve(auth.audience),
-      auth.resource && this.resolve(auth.resource),
-    ]);
-    this.redactor.add(client_secret, 'client_secret');
-    const client = { ...auth, client_id, client_secret, scope, audience, resource };
-    this.tokenKey = digest(JSON.stringify([this.owner.incarnation, url, client]));
-    return this.sources.tokens.get(this.tokenKey, client, channel);
+  private signInContext(tokenHolder?: Caller): SignInContext {
+    const { platform, tokens, connect } = this.sources;
+    return {
+      platform,
+      toolkit: this.owner,
+      redactor: this.redactor,
+      resolve: (text, placing) => this.resolve(text, placing),
+      resolveCredential: (text, placing) => this.resolve(text, placing, IN_AUTH),
+      resolveUrl: async (url) => (url.includes('${') ? this.inUrl(url) : url),
+      connect,
+      token: (terms, obtain) => {
+        this.tokenKey = digest(stringifyJson([this.owner.incarnation, tokenHolder?.id ?? null, terms]));
+        return tokens.get(this.tokenKey, obtain);
+      },
+    };
   }
 
   private resolveFields(

@@ -7,15 +7,8 @@ import type { Readable } from 'node:stream';
 import { GatewayError } from '../core/errors';
 import { type AddressRule, hostOf, isPublicAddress } from './addresses';
 import { BackendError } from './backend-error';
+import type { WireRequest } from './messages';
 import { notPublic } from './permit';
-
-export interface WireRequest {
-  readonly url: URL;
-  readonly method: string;
-  readonly headers: Readonly<Record<string, string>>;
-  readonly body?: Buffer | string;
-  readonly signal: AbortSignal;
-}
 
 export interface WireResponse {
   readonly status: number;

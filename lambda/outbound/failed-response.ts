@@ -3,7 +3,7 @@ import { STATUS_CODES } from 'node:http';
 import { EXCERPT_SOURCE_LENGTH, excerpt } from '../secrets/excerpt';
 import type { Redactor } from '../secrets/redactor';
 import { BackendError } from './backend-error';
-import type { OutboundResponse } from './channel';
+import type { OutboundResponse } from './messages';
 import { legibleText } from './text';
 
 const PATIENCE_MS = 2_000;

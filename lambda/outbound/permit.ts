@@ -5,6 +5,7 @@ import { quote } from '../core/names';
 import type { NetworkSettings, Settings } from '../core/settings';
 import { hostOf, isLoopbackAddress, isPublicAddress } from './addresses';
 import type { ConnectionConfig } from './config';
+import { signInTargets } from './sign-in/table';
 import { hostnameOf, matchesNamed, matchesOrigin, type OriginPattern, parseOrigin, portOf } from './targets';
 
 export type Rules = Pick<Settings, 'defaultTargets' | 'networks' | 'outboundRoleArn'>;
@@ -37,8 +38,8 @@ export function permitNamed(rules: Rules, policy: TargetPolicy, kind: string, ..
 }
 
 export function permitUrl(rules: Rules, policy: TargetPolicy, url: URL, { network, auth }: ConnectionConfig): Reach {
-  const service = typeof auth === 'string' && auth.startsWith('sigv4:') ? auth.split(':')[1] : undefined;
-  if (service) permitNamed(rules, policy, `sigv4:${service}`, hostnameOf(url), url.host);
+  const hostKinds = signInTargets(auth).flatMap((target) => ('hostKind' in target ? target.hostKind : []));
+  for (const kind of hostKinds) permitNamed(rules, policy, kind, hostnameOf(url), url.host);
   if (network !== undefined) return permitNetwork(rules, policy, network);
 
   const entries = entriesOf(rules, policy);
@@ -46,7 +47,7 @@ export function permitUrl(rules: Rules, policy: TargetPolicy, url: URL, { networ
   const origins = parsedOrigins.get(entries) ?? entries.flatMap((entry) => parseOrigin(entry) ?? []);
   parsedOrigins.set(entries, origins);
   const matching = origins.filter((origin) => matchesOrigin(origin, url));
-  if (matching.length === 0 && !(service && url.protocol === 'https:')) refuse(url.origin);
+  if (matching.length === 0 && !(hostKinds.length > 0 && url.protocol === 'https:')) refuse(url.origin);
 
   const host = hostOf(url);
   if (isIP(host) ? isPublicAddress(host) : !/(^|\.)localhost\.?$/.test(host)) return 'public';

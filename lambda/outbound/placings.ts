@@ -31,9 +31,3 @@ export const IN_COOKIE: Placing = {
     fault: 'goes in a cookie, so it must be ASCII text with no space, comma, semicolon, quote or backslash',
   },
 };
-
-export const IN_BASIC: Placing = {
-  unfit: { values: /[:\p{Cc}]/u, fault: "goes in basic authentication, so it must be one line with no ':'" },
-};
-
-export const IN_SCOPE: Placing = { unfit: { values: /\s/, fault: 'goes in an OAuth scope, so it must be one word' } };

@@ -1,7 +1,8 @@
 /** Where a redirect leads: never out of the origin, and never to doing again what may have been done. */
 import { BackendError } from './backend-error';
-import type { WireRequest, WireResponse } from './dialer';
+import type { WireResponse } from './dialer';
 import { statusLine } from './failed-response';
+import type { WireRequest } from './messages';
 
 type Head = Pick<WireResponse, 'status' | 'headers'>;
 

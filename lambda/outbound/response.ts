@@ -4,8 +4,8 @@ import { createBrotliDecompress, createUnzip } from 'node:zlib';
 import { LIMITS } from '../core/limits';
 import { quote } from '../core/names';
 import { BackendError, tooLarge } from './backend-error';
-import type { OutboundResponse } from './channel';
-import type { WireRequest, WireResponse } from './dialer';
+import type { WireResponse } from './dialer';
+import type { OutboundResponse, WireRequest } from './messages';
 import { decodeText } from './text';
 
 export const ACCEPTED_ENCODINGS = 'gzip, br';

@@ -9,10 +9,10 @@ export interface OriginPattern {
 }
 
 const ORIGIN = /^(?:http|grpc)(s?):\/\/(?:(\*)|(\*\.)?([^\s*/\\:@?#[\]]+|\[[\da-f:.]+\]))(?::(\d{1,5}|\*))?\/?$/i;
-const NAMED = /^(?:network:[\w.*-]+|sigv4:[a-z\d-]+:[\w.:*-]+)$/;
+const NETWORK = /^network:[\w.*-]+$/;
 
 export function isConnectionEntry(entry: string): boolean {
-  return NAMED.test(entry) || parseOrigin(entry) !== undefined;
+  return NETWORK.test(entry) || parseOrigin(entry) !== undefined;
 }
 
 /** gRPC is HTTP/2, so `grpcs` and `https` name the same origins, as do `grpc` and `http`. */

@@ -25,7 +25,7 @@ export function refuseAttribute(name: string, fault: string): never {
   throw new GatewayError('forbidden', `The caller's attribute ${quote(name)} ${fault}.`);
 }
 
-/** The values that `holder` reads of this caller. Whatever is kept between calls to it must be keyed by them. */
+/** The values that `holder` reads of this caller. */
 export function attributesRead(holder: CredentialHolder, caller: Caller): Json[] {
   return namesOf(holder, 'caller').map((name) => lookUp(caller, name));
 }

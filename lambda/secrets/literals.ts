@@ -14,6 +14,9 @@ const WITH_SCHEME = /^(bearer|basic) /i;
 const CODE = /^code$/i;
 const SHORTEST_CODE = 4;
 const ONE_TOKEN = /^[\w+/=.~:-]{8,}$/;
+/** The fields of an `auth` object are known by how their names end, whichever way of signing in has them. */
+const AUTH_CREDENTIAL = /(^|_)(secret|password|token|key)$/;
+const AUTH_URL = /(^|_)url$/;
 
 export interface Sealed<Holder> {
   readonly holder: Holder;
@@ -127,7 +130,10 @@ function isCredentialCookie(name: string, value: string): boolean {
 function inAuth(auth: Auth, replace: Replace): Auth {
   const sealed = (value: string): string => unlessReferring({ value, place: 'auth', name: 'authorization' }, replace);
   if (typeof auth !== 'string') {
-    return { ...auth, token_url: inUrl(auth.token_url, replace), client_secret: sealed(auth.client_secret) };
+    return mapTexts(auth, (text, name) => {
+      if (AUTH_URL.test(name)) return inUrl(text, replace);
+      return AUTH_CREDENTIAL.test(name) ? sealed(text) : text;
+    }) as JsonObject;
   }
   // A user that is a reference leaves the password to be sealed by itself.
   return auth.replace(

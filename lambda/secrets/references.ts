@@ -17,7 +17,7 @@ export interface CredentialHolder {
   readonly config?: {
     readonly headers?: Readonly<Record<string, string>>;
     readonly query?: Readonly<Record<string, string>>;
-    readonly auth?: string | { readonly token_url: string; readonly client_secret: string };
+    readonly auth?: string | JsonObject;
   };
   readonly fixed_arguments?: JsonObject;
   readonly endpoint_url?: string;

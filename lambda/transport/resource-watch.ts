@@ -11,8 +11,8 @@ import { stringifyJson } from '../core/json';
 import { mergeConfig } from '../definitions/tool-config';
 import type { ClientPort } from '../mcp/client';
 import { OLDEST_REVISION } from '../mcp/revisions';
+import { callerTerms } from '../outbound/caller-terms';
 import { takesSubscriptions } from '../protocol/handshake';
-import { attributesRead } from '../secrets/caller-attributes';
 import { secretNames } from '../secrets/references';
 import { createSecretStore, type SecretStore } from '../secrets/secret-store';
 import { profileOf, type Session } from '../sessions/sessions';
@@ -109,7 +109,7 @@ export class ResourceWatch {
     this.secrets ??= createSecretStore(this.gateway);
     const { secrets } = this;
     const values = await Promise.all(secretNames(holder).map((name) => secrets.get(toolkit, name)));
-    return digest(stringifyJson([holder, values, attributesRead(holder, caller)]));
+    return digest(stringifyJson([holder, values, callerTerms(holder, caller)]));
   }
 
   private async watch(subscription: Subscription, context: CallContext): Promise<void> {

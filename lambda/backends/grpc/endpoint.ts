@@ -1,5 +1,6 @@
 import { GatewayError } from '../../core/errors';
 import type { ConnectionConfig } from '../../outbound/config';
+import { wayOf } from '../../outbound/sign-in/table';
 import { parseUrl } from '../../outbound/urls';
 
 export interface GrpcEndpoint {
@@ -18,8 +19,7 @@ export function parseGrpcUrl(text: string, config: ConnectionConfig, field = 'en
     const form = field === 'endpoint_url' ? 'grpc[s]://host:port/package.Service/Method' : 'grpc[s]://host:port';
     throw new GatewayError('invalid_request', `${field} must have the form ${form}`);
   }
-  if (typeof config.auth === 'string' && config.auth.startsWith('sigv4:')) {
-    throw new GatewayError('invalid_request', "config.auth: gRPC calls can't be signed with SigV4");
-  }
+  const signature = wayOf(config.auth)?.way.signature;
+  if (signature) throw new GatewayError('invalid_request', `config.auth: gRPC calls can't be signed with ${signature}`);
   return { origin: parseUrl(`http${s}://${authority}`, field), service, method };
 }

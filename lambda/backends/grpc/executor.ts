@@ -16,7 +16,7 @@ import { GatewayError } from '../../core/errors';
 import { ExactNumber, isJsonObject, type Json, stringifyJson } from '../../core/json';
 import { LIMITS } from '../../core/limits';
 import { BackendError, beforeTheCall, tooLarge } from '../../outbound/backend-error';
-import { attributesRead } from '../../secrets/caller-attributes';
+import { callerTerms } from '../../outbound/caller-terms';
 import { excerpt } from '../../secrets/excerpt';
 import type { Platform } from '../../store/platform';
 import type { Executor, ToolExecution } from '../backend';
@@ -51,7 +51,7 @@ export function createGrpcExecutor(platform: Platform): Executor<GrpcConfig> {
   ): Promise<Types> {
     const { toolkit, tool, config, caller } = execution;
     const { descriptor, network } = config;
-    const origin = descriptor ?? stringifyJson(attributesRead({ config }, caller));
+    const origin = descriptor ?? stringifyJson(callerTerms({ config }, caller));
     const key = `${toolkit.incarnation} ${tool.endpoint_url} ${network} ${digest(origin)}`;
     const now = platform.clock.now();
     const cached = cache.get(key);

@@ -5,7 +5,7 @@ import { digest } from '../../core/digest';
 import { isJsonObject, type JsonObject, stringifyJson } from '../../core/json';
 import { TRAITS } from '../../mcp/revisions';
 import { metaOf, RPC_CODE, RpcError } from '../../mcp/rpc';
-import { attributesRead } from '../../secrets/caller-attributes';
+import { callerTerms } from '../../outbound/caller-terms';
 import type { Platform } from '../../store/platform';
 import type { Execution, Executor } from '../backend';
 import { CallerListener, type Interests } from './caller-listener';
@@ -48,7 +48,7 @@ export function createBridge(platform: Platform): Bridge {
         network,
         client.revision,
         client.capabilities,
-        ...attributesRead({ url, config }, caller),
+        ...callerTerms({ url, config }, caller),
       ]),
     );
     // One key may stand for many people, so only a client's own session may keep an upstream one.

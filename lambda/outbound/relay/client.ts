@@ -5,9 +5,10 @@ import { InvokeWithResponseStreamCommand, type LambdaClient } from '@aws-sdk/cli
 import type { NetworkSettings } from '../../core/settings';
 import type { Platform } from '../../store/platform';
 import { BackendError } from '../backend-error';
-import type { WireRequest, WireResponse } from '../dialer';
+import type { WireResponse } from '../dialer';
 import type { UnaryAnswer, UnaryRequest } from '../grpc-unary';
 import { createLambdaClient, explainInvokeFailure } from '../lambda-client';
+import type { WireRequest } from '../messages';
 import type { RelayHead, RelayRequest } from './protocol';
 
 const RELAY = "The private network's relay";

@@ -2,6 +2,7 @@
 import type { JsonObject } from '../../core/json';
 import { quote } from '../../core/names';
 import type { ToolConfig } from '../../definitions/tool-config';
+import { oauthForm } from '../../outbound/sign-in/oauth';
 import { listAt, type OpenApiDocument, objectAt, textAt, Unservable } from './document';
 import type { Inputs } from './inputs';
 
@@ -72,7 +73,7 @@ function credentialOf(name: string, scheme: JsonObject): Credential {
     case 'openidconnect': {
       const flow = scheme.flow === 'application' ? scheme : objectAt(objectAt(scheme.flows).clientCredentials);
       const url = textAt(flow.tokenUrl);
-      return auth(url ? `{type: 'oauth', token_url: ${quote(url)}, client_id, client_secret}` : `'bearer:${secret}'`);
+      return auth(url ? oauthForm(quote(url)) : `'bearer:${secret}'`);
     }
     case 'mutualtls':
     case 'digest':

@@ -4,18 +4,18 @@ import { SignatureV4 } from '@smithy/signature-v4';
 import type { Redactor } from '../secrets/redactor';
 import type { Platform } from '../store/platform';
 import { homeRegion, outboundIdentity } from './aws-credentials';
-import type { WireRequest } from './dialer';
+import type { WireRequest } from './messages';
 
 const REGION_IN_HOST = /[.-]([a-z]{2}(?:-gov)?-[a-z]+-\d)\./;
 
-/** The request's headers with a signature by the outbound role. `auth` is `sigv4:SERVICE[:REGION]`. */
+/** The request's headers with a signature by the outbound role. */
 export async function signedHeaders(
   platform: Platform,
-  auth: string,
+  scope: { readonly service: string; readonly region?: string },
   { url, method, headers, body }: WireRequest,
   redactor: Redactor,
 ): Promise<Record<string, string>> {
-  const [, service = '', region = REGION_IN_HOST.exec(url.hostname)?.[1] ?? homeRegion()] = auth.split(':');
+  const { service, region = REGION_IN_HOST.exec(url.hostname)?.[1] ?? homeRegion() } = scope;
   const credentials = await outboundIdentity(platform)();
   // AWS quotes the whole canonical request, token included, when a signature doesn't match.
   if (credentials.sessionToken) redactor.add(credentials.sessionToken);

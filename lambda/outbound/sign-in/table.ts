@@ -1,0 +1,37 @@
+/** Every way of signing in to a backend. The schema and type of `config.auth`, and its policy checks, follow from it. */
+import type { ParsedFields } from '../../input/kit';
+import { basic } from './basic';
+import { bearer } from './bearer';
+import { oauth } from './oauth';
+import { sigv4 } from './sigv4';
+import type { ObjectWay, SignInTarget, Way } from './way';
+
+export const WAYS = {
+  bearer,
+  basic,
+  sigv4,
+  oauth,
+};
+
+type Ways = typeof WAYS;
+
+export type AuthObject = {
+  [Name in keyof Ways]: Ways[Name] extends Pick<ObjectWay<infer Shape>, 'fields'>
+    ? { readonly type: Name } & ParsedFields<Shape>
+    : never;
+}[keyof Ways];
+
+export type Auth = string | AuthObject;
+
+/** The way that `auth` names, and what that way is handed. Undefined for `none`. */
+export function wayOf(auth: Auth | undefined): { way: Way<unknown>; given: unknown } | undefined {
+  if (auth === undefined || auth === 'none') return undefined;
+  const name = typeof auth === 'string' ? auth.slice(0, auth.indexOf(':')) : auth.type;
+  const given = typeof auth === 'string' ? auth.slice(name.length + 1).trim() : auth;
+  return Object.hasOwn(WAYS, name) ? { way: WAYS[name as keyof Ways], given } : undefined;
+}
+
+export function signInTargets(auth: Auth | undefined): readonly SignInTarget[] {
+  const chosen = wayOf(auth);
+  return chosen?.way.targets?.(chosen.given) ?? [];
+}

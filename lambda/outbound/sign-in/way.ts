@@ -1,0 +1,86 @@
+/**
+ * A way of signing in to a backend: one form of `config.auth`. It says what it reaches and what a request gets.
+ * The channel holds it to the policy, keeps its tokens, and keeps one caller's apart from another's.
+ */
+import type { z } from 'zod';
+import type { Caller } from '../../core/caller';
+import type { Json } from '../../core/json';
+import type { ParsedFields, SchemaKit } from '../../input/kit';
+import type { Redactor } from '../../secrets/redactor';
+import type { SecretOwner } from '../../secrets/secret-store';
+import type { Platform } from '../../store/platform';
+import type { Requester, WireRequest } from '../messages';
+import type { Placing } from '../placings';
+import type { Token } from '../token-cache';
+
+/** `withSecrets` is a text that may hold references. */
+export type SignInKit = SchemaKit & { readonly withSecrets: z.ZodString };
+
+/** Written `NAME:TEXT`, and handed the text. */
+export type TextWay = Way<string> & { readonly text: RegExp };
+
+/**
+ * Written `{type: NAME, …fields}`. The fields' names say what is moved to the secret store: all of one that ends in
+ * `secret`, `password`, `token` or `key`, and the credentials within one that ends in `url`.
+ */
+export type ObjectWay<Shape extends z.ZodRawShape> = Way<ParsedFields<Shape>> & { fields(kit: SignInKit): Shape };
+
+export type Way<Auth> = Traits<Auth> & (ForEveryCaller<Auth> | ForEachCaller<Auth>);
+
+interface Traits<Auth> {
+  /** How it is written, for errors. */
+  readonly form: string;
+  /** What it calls its signature, if it gives a `Signer`. Only HTTP requests can have one. */
+  readonly signature?: string;
+  /** The entries of `allowed_targets` that its named targets need. */
+  readonly policyEntry?: { readonly form: string; readonly pattern: RegExp };
+  /** What the policy must allow besides the backend. */
+  targets?(auth: Auth): readonly SignInTarget[];
+}
+
+interface ForEveryCaller<Auth> {
+  readonly perCaller?: false;
+  signIn(auth: Auth, context: SignInContext): Promise<SignedIn>;
+}
+
+/** Nothing that is kept for one caller's `id` serves another. An import has no caller, and goes without it. */
+interface ForEachCaller<Auth> {
+  readonly perCaller: true;
+  signIn(auth: Auth, context: SignInContext, caller: Caller): Promise<SignedIn>;
+}
+
+export type SignInTarget =
+  /** A URL that it asks, and the field that holds it. */
+  | { readonly url: string; readonly field: string; readonly network?: string }
+  /** The entry `KIND:NAME`. */
+  | { readonly kind: string; readonly name: string }
+  /** The entry `KIND:HOST` for the backend's host, which allows its HTTPS origin too. */
+  | { readonly hostKind: string };
+
+/** Headers under lower-case names, or what makes them from each request as it is sent. */
+export type SignedIn = Readonly<Record<string, string>> | Signer;
+export type Signer = (request: WireRequest) => Promise<Record<string, string>>;
+
+export interface SignInContext {
+  readonly platform: Platform;
+  readonly toolkit: SecretOwner;
+  /** It learns of a Bearer or Basic header by itself, and must be told of any other credential. */
+  readonly redactor: Redactor;
+  /** The text with its references read. */
+  resolve(text: string, placing?: Placing): Promise<string>;
+  /** The same for a text whose secrets are credentials. */
+  resolveCredential(text: string, placing?: Placing): Promise<string>;
+  resolveUrl(url: string): Promise<string>;
+  /** For requests of its own: under the toolkit's policy, and without the tool's headers and query. */
+  connect(network?: string): Requester;
+  /**
+   * Kept until it is old or the backend refuses it.
+   * @param terms All that the token depends on, besides the toolkit and the caller.
+   */
+  token(terms: Json, obtain: () => Promise<Token>): Promise<string>;
+}
+
+/** Gives `auth` the type of the fields. */
+export function objectWay<Shape extends z.ZodRawShape>(way: ObjectWay<Shape>): ObjectWay<Shape> {
+  return way;
+}
