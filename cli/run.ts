@@ -38,14 +38,11 @@ export async function run(args: readonly string[], io: Io): Promise<number> {
     },
   };
 
-  const program = createProgram(io).hook('preAction', async (_, command) => {
+  const program = createProgram(io, context).hook('preAction', async (_, command) => {
     const flags = program.opts<GatewayFlags & { json?: boolean }>();
     terminal.json = flags.json ?? false;
     if (command.name() !== 'dev') admin = await locate(flags, io.env);
   });
-  for (const [heading, adders] of Object.entries(COMMANDS)) {
-    for (const add of adders) add(program.commandsGroup(heading), context);
-  }
 
   try {
     await program.parseAsync(args, { from: 'user' });
@@ -57,8 +54,8 @@ export async function run(args: readonly string[], io: Io): Promise<number> {
   return terminal.exitCode;
 }
 
-function createProgram({ stdout, stderr }: Io): Command {
-  return new Command('mcpgw')
+export function createProgram({ stdout, stderr }: Pick<Io, 'stdout' | 'stderr'>, context: Context): Command {
+  const program = new Command('mcpgw')
     .description('One MCP endpoint, many toolkits')
     .version(PRODUCT.version)
     .option('--url <url>', `the gateway's admin URL (default: MCPGW_URL, or ${LOCAL_URL})`, httpUrl)
@@ -73,4 +70,8 @@ function createProgram({ stdout, stderr }: Io): Command {
       writeOut: (text) => stdout.write(text),
       writeErr: (text) => stderr.write(escapeControls(text)),
     });
+  for (const [heading, adders] of Object.entries(COMMANDS)) {
+    for (const add of adders) add(program.commandsGroup(heading), context);
+  }
+  return program;
 }

@@ -9,6 +9,7 @@ import { refuse } from './check-props';
 import type { LogProps } from './logs';
 
 export interface NetworkOptions {
+  /** Where the relay runs. */
   readonly vpc: IVpc;
   /** The only addresses that tools may reach through this network, such as `10.1.0.0/16`. */
   readonly cidrs: readonly string[];

@@ -22,7 +22,7 @@ export interface McpGatewayProps {
   readonly encryptionKey?: IKey;
 
   /**
-   * What becomes of the tables that hold your data, the root secret and the logs when the gateway is removed.
+   * What becomes of the logs, the root secret and every table but the sessions when the gateway is removed.
    * @default RemovalPolicy.RETAIN
    */
   readonly removalPolicy?: RemovalPolicy;
@@ -40,7 +40,8 @@ export interface McpGatewayProps {
   readonly auditRetention?: Duration;
 
   /**
-   * The gateway function's memory in MB. A held stream's cost is proportional to it.
+   * The gateway function's memory in MB. A held stream's cost is proportional to it. A batch runs one request at a time
+   * for each 512 MB, up to four.
    * @default 512
    */
   readonly memorySize?: number;
@@ -64,7 +65,7 @@ export interface McpGatewayProps {
   readonly oauth?: OAuthSettings;
 
   /**
-   * Where to send a span for each tool call.
+   * Where to send a span for each call: `GatewayTracing.xray()` or `GatewayTracing.collector(url)`.
    * @default - no spans; trace context still passes from clients to backends
    */
   readonly tracing?: GatewayTracing;

@@ -6,15 +6,16 @@ const ROOT = join(__dirname, '../..');
 const read = (path: string) => readFileSync(join(ROOT, path), 'utf8');
 const page = read('docs/guides/cdk.md') + read('docs/reference/cdk.md');
 
-test('the page names every prop and option', () => {
+test('the reference names every prop and option', () => {
   const sources = ['lib/props.ts', 'lib/toolkit-props.ts', 'lib/network.ts'].map(read).join('');
   const options = sources.match(/^export interface .*?^}/gms)?.join('') ?? '';
   const names = Array.from(options.matchAll(/readonly (\w+)\??:/g), (match) => match[1]);
+  const props = read('docs/reference/props.md');
   expect(names).toContain('streamBudget');
-  expect(names.filter((name) => !new RegExp(`[\` ]${name}[\`:]`).test(page))).toEqual([]);
+  expect(names.filter((name) => !props.includes(`| \`${name}\` |`))).toEqual([]);
 });
 
-test("the page's examples compile, read as one file", () => {
+test("the guide's and the reference's examples compile, read as one file", () => {
   const examples = Array.from(page.matchAll(/^```ts\n(.*?)^```/gms), (match) => match[1]).join('\n');
   expect(examples).toContain('new McpGateway(');
 
