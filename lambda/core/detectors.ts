@@ -18,7 +18,7 @@ export const DETECTION_LENGTH = 512;
 const SECRET_NAMES = [
   /(password|passwd|pass_?phrase|pass_?code|secret|credential|authorization|cookie|apikey|sessionid|sessid)s?$/,
   /(^|_)(pwd|pw|jwt|bearer|auth|pin|otp|totp|cvv|cvc|ssn|mnemonic|seed_phrase|connection_string|client_assertion)$/,
-  /(^|(db|user|admin|smtp)_)pass$/,
+  /(^|(db|user|admin|root|smtp|login|new|old|current|confirm)_)pass$|(secret|security)_answers?$/,
   /token$|(access|refresh|auth|api)_tokens$/,
   /(api|access|secret|private|signing|encryption|licen[cs]e|auth|master|subscription|account|shared|functions)_?keys?$/,
   /(^|_)(pin|otp|mfa|auth|authorization|security|recovery|backup|verification)_codes?$/,
@@ -28,7 +28,8 @@ const SECRET_NAMES = [
 const HARMLESS_TOKEN =
   /(^|_)(page|next|prev|previous|continuation|pagination|paging|cursor|sync|delta|skip|idempotency|progress|max)_?token$/;
 /** Endings that change nothing of what a name holds. */
-const QUALIFIER = /(_(v|value|hash|confirm|confirmation|plain|base|hex|pem|header|old|new))?_?\d*$/;
+const QUALIFIER =
+  /(_(v|value|text|(?<!connection_)string|str|binary|raw|hash|confirm|confirmation|repeat|again|plain|plaintext|base|hex|pem|header|old|new|current))?_?\d*$/;
 const IDENTIFIER_NAME = /(^|_)(ids?|timestamp|(order|tracking|invoice|serial)_?(number|no))$/;
 const NAME_END_LENGTH = 64;
 
@@ -77,6 +78,11 @@ const SECRET_SHAPES: readonly Shape[] = [
   { pattern: /:\/\/[^\s/:@"]{0,128}:([^\s/"?#]{1,256})(?=@)/g },
   // What makes a URL a credential: a presigned one's signature, an API key or an authorization code.
   { pattern: /(?:[?&;]|\\u0026)(?:x-amz-|x-goog-)?(?:sig|signature|credential|security-token)=([^\s&"'<>\\]+)/gi },
+  // The same, in a URL that is another's parameter.
+  {
+    pattern:
+      /%(?:3F|26)(?:x-amz-|x-goog-)?(?:sig|signature|credential|security-token)%3D((?:(?!%26)[^\s&"'<>\\]){1,4096})/gi,
+  },
   { pattern: /(?:[?&]|\\u0026)(?:code|key)=([\w.~%+/=-]{20,})/g },
 ];
 
@@ -104,7 +110,8 @@ function isUserAndPassword(base64: string): boolean {
 }
 
 /** Digits in one run or in a card's groups, and not part of a longer number, a fraction or a UUID. */
-const CARD_LAYOUT = /(?<!\d[.-])(?:\d{14,19}|\d{4}([ -])(?:\d{4}\1\d{4}\1\d{4}|\d{6}\1\d{4,5}))(?![a-z\d]|[.-]\d)/gi;
+const CARD_LAYOUT =
+  /(?<!\d[.-])(?:\d{14,19}|\d{4}([ -])(?:\d{4}\1\d{4}\1\d{4}|\d{6}\1\d{4,5}))(?![a-z\d]|[.-](?!\d\d\/)\d)/gi;
 /** Visa, Mastercard, American Express, Diners Club, JCB, then Discover, UnionPay and Maestro. */
 const ISSUED =
   /^(?:4\d{15}|(?:5\d|2[2-7])\d{14}|3[47]\d{13}|3[0689]\d{12}(?:\d\d)?|35\d{14}|6\d{15}|(?:6011|62\d\d|65\d\d)\d{13,15})$/;

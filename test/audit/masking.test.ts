@@ -16,7 +16,8 @@ const keptText = (text: string) => kept({}, text).result;
 describe('by name', () => {
   const SECRET =
     'password newPassword db_passwd passphrase api_key apiKey APIKey X-Api-Key-V2 client_secret access_token refreshToken ' +
-    'token Authorization Set-Cookie private_key SecretAccessKey pin cvv2 otp ssn card_number password_confirmation';
+    'token Authorization Set-Cookie private_key SecretAccessKey pin cvv2 otp ssn card_number password_confirmation ' +
+    'newPass old_pass password_repeat passwordAgain password_text SecretString token_string secret_answer connectionString';
   test.each(SECRET.split(' '))('%s is masked in arguments, JSON and prose', (name) => {
     expect(keptArgs({ deep: [{ [name]: 'hunter2', n: 1 }] })).toEqual({ deep: [{ [name]: MASK, n: 1 }] });
     expect(keptText(`{ "${name}": 123, "n": 1 }`)).toBe(`{ "${name}": "${MASK}", "n": 1 }`);
@@ -48,6 +49,7 @@ describe('by name', () => {
     ['{"password": "never closed', '{"password": "#'],
     ['user: ada\npassword: a b c\nport: 1', 'user: ada\npassword: #\nport: 1'],
     ['<user>ada</user><ns:Password>a b</ns:Password>', '<user>ada</user><ns:Password>#</ns:Password>'],
+    ['mysql --password a1 --token "b c" --pin --port 1', 'mysql --password # --token "#" --pin --port 1'],
     ['[error] user[password]=a1 failed', '[error] user[password]=# failed'],
   ])('%j', (text, expected) => expect(keptText(text)).toBe(expected.replaceAll('#', MASK)));
 });
@@ -67,6 +69,11 @@ describe('by shape', () => {
       'https://b.example/a.pdf?X-Amz-Credential=A%2F1&X-Amz-Expires=60&X-Amz-Security-Token=Zq7&X-Amz-Signature=ab12',
       'https://b.example/a.pdf?X-Amz-Credential=#&X-Amz-Expires=60&X-Amz-Security-Token=#&X-Amz-Signature=#',
     ],
+    [
+      '?to=https%3A%2F%2Fb.example%3FX-Amz-Signature%3Dab12%26n%3D1',
+      '?to=https%3A%2F%2Fb.example%3FX-Amz-Signature%3D#%26n%3D1',
+    ],
+    [`${CARD}-12/29`, '#-12/29'],
     ['https://b.example/a?sv=2024&sig=ab%2F12', 'https://b.example/a?sv=2024&sig=#'],
   ])('%j', (text, masked) => {
     const expected = masked.replaceAll('#', MASK);

@@ -12,8 +12,9 @@ export const MASK = '[redacted]';
 
 /** Too short for any shape, as most keys and numbers are. */
 const PLAIN_WORD = /^\w{0,13}$/;
-/** `name=`, `name: `, `"name": ` with its quotes escaped or not, and `<name>`. */
-const LABEL = /(?<![\w-])([\w-]{2,80})(?:\]?\\{0,7}["']?\]? {0,8}(?:=>|[:=])[ \t]{0,8}|(?<=<[\w:-]{2,80})>)/g;
+/** `name=`, `name: `, `"name": ` with its quotes escaped or not, `<name>`, and `--name `. */
+const LABEL =
+  /(?<![\w-])([\w-]{2,80})(?:\]?\\{0,7}["']?\]? {0,8}(?:=>|[:=])[ \t]{0,8}|(?<=<[\w:-]{2,80})>|(?<=--[\w-]{2,78}) (?!-))/g;
 const OPENING_QUOTE = /\\{0,7}["']/y;
 const WORD = /(?:(?:bearer|basic|token) +)?[^\s&"<]+/iy;
 const REST_OF_LINE = /.+/y;
@@ -79,7 +80,7 @@ function valueAfter(text: string, { 0: label, index }: RegExpExecArray): Finding
   if (text[start] === '{' || text[start] === '[') return { start, end: closingBracket(text, start) };
   // In a header, YAML or an environment file, the value is the rest of its line.
   const startsLine = /(^|\n)[ \t>-]*$/.test(text.slice(Math.max(index - 32, 0), index));
-  return through(startsLine && !/[a-z]=$/.test(label) ? REST_OF_LINE : WORD);
+  return through(startsLine && !/[a-z]=$|^--/.test(label) ? REST_OF_LINE : WORD);
 }
 
 function closingQuote(text: string, quote: string, from: number): number {
