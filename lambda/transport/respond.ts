@@ -1,9 +1,10 @@
 /** Runs the requests of a Streamable HTTP POST, and answers them on its response. */
-import { formatBytes, LIMITS } from '../core/limits';
+import { GatewayError } from '../core/errors';
+import { FRESH_MS, formatBytes, LIMITS } from '../core/limits';
 import { TRAITS } from '../mcp/revisions';
-import { errorText, RPC_CODE, RpcError, type RpcRequest } from '../mcp/rpc';
+import { errorText, RPC_CODE, RpcError, type RpcRequest, toRpcError } from '../mcp/rpc';
 import type { Envelope } from '../protocol/messages';
-import { inTurn } from './batch';
+import { clearanceAfter, inTurn } from './batch';
 import type { Gateway } from './gateway';
 import { type Conversation, InFlight } from './in-flight';
 import { PostResponse } from './post-response';
@@ -31,9 +32,13 @@ export async function respond(
   let room: number = LIMITS.batchReplyBytes;
 
   async function answer(request: RpcRequest): Promise<void> {
+    const clearance = await clearanceAfter(gateway.clock.now() - arrivedAt, conversation.clearance, () =>
+      gateway.access.authorize({ ...incoming.target('/mcp'), requests: 0, maxAgeMs: FRESH_MS }),
+    );
+    if (clearance instanceof GatewayError) return response.reply(errorText(request.id, toRpcError(clearance)));
     if (room < LIMITS.replyBytes) return response.reply(errorText(request.id, BATCH_FULL));
     room -= LIMITS.replyBytes;
-    const call = new InFlight(gateway, conversation, request, outlet);
+    const call = new InFlight(gateway, { ...conversation, clearance }, request, outlet);
     // A stateless client cancels by hanging up; in the other revisions, hanging up means nothing.
     const hangUp = (): void => call.cancel();
     if (stateless) incoming.reply.raw.once('close', hangUp);

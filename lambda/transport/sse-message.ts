@@ -13,7 +13,7 @@ import { checkStorable, negotiate } from '../protocol/handshake';
 import { checkBatching, type Envelope } from '../protocol/messages';
 import { MESSAGE_SEPARATOR, Outbox } from '../sessions/outbox';
 import { profileOf, requireOwn, type Session, sessionEnded } from '../sessions/sessions';
-import { inTurn } from './batch';
+import { clearanceAfter, inTurn } from './batch';
 import type { Gateway } from './gateway';
 import { type Conversation, InFlight } from './in-flight';
 import { type Incoming, VERSION_HEADER } from './incoming';
@@ -93,7 +93,13 @@ async function answer(
   arrivedAt: number,
 ): Promise<void> {
   const outbox = new Outbox(gateway.mailbox, gateway.log, conversation.session, call);
-  const reply = (await new InFlight(gateway, conversation, request, outbox).run(arrivedAt))?.text;
+  const clearance = await clearanceAfter(gateway.clock.now() - arrivedAt, conversation.clearance, () =>
+    authorize(gateway, conversation.incoming, conversation.session, []),
+  );
+  const reply =
+    clearance instanceof GatewayError
+      ? errorText(request.id, toRpcError(clearance))
+      : (await new InFlight(gateway, { ...conversation, clearance }, request, outbox).run(arrivedAt))?.text;
   for (const waitMs of REPLY_RETRY_MS) {
     try {
       return await outbox.finish(reply);

@@ -22,7 +22,7 @@ async function begin(answer = 'done') {
   const calls = [0, 1, 2].map((n) => rpc('tools/call', { name: 'tool', arguments: { n } }, n));
   const response = wire.send('POST', `/mcp/${id}`, calls);
   await eventually(() => backend.requests.length > 0);
-  return { wire, response, finish, ran: () => backend.requests.map(({ body }) => JSON.parse(body).n) };
+  return { id, wire, response, finish, ran: () => backend.requests.map(({ body }) => JSON.parse(body).n) };
 }
 
 test('a request that is cancelled while it waits its turn never runs', async () => {
@@ -44,4 +44,34 @@ test('the next request waits until the client has read the last large reply', as
   await delay(500);
   expect(ran()).toEqual([0]);
   expect((await unread.json()).map(({ id }) => id)).toEqual([0, 1, 2]);
+});
+
+describe.each(['/mcp', '/sse'])('on %s, a request that has waited its turn', (route) => {
+  const revoke = ({ keyId }) => gateway.admin.request('DELETE', `/api/keys/${keyId}`);
+  const switchOff = ({ id }) => gateway.admin.patch(`/api/toolkits/${id}/tools/tool`, { status: 'disabled' });
+
+  test.each([
+    ['runs if nothing has changed', async () => {}, 2],
+    ["doesn't run once its key is revoked", revoke, 1],
+    ["doesn't run once its tool is switched off", switchOff, 1],
+  ])('%s', async (_, change, runs) => {
+    let finish: (answer: string) => void;
+    const finished = new Promise<string>((resolve) => (finish = resolve));
+    const backend = await gateway.backend(() => finished);
+    const toolkit = await gateway.toolkit({ tools: [httpTool('tool', backend.url)] });
+    const wire = new Wire(gateway.lambdaUrl, toolkit.id, toolkit.key);
+    const calls = [0, 1].map((n) => rpc('tools/call', { name: 'tool' }, n));
+    const stream = route === '/sse' ? gateway.own(await wire.sse()) : undefined;
+    const sent = (stream ?? wire).post(calls, { 'mcp-protocol-version': '2025-03-26' });
+    await eventually(() => backend.requests.length > 0);
+
+    await change(toolkit);
+    gateway.clock.advance(1_000);
+    finish('done');
+    const { json } = await sent;
+    const second = json?.[1] ?? (await stream.reply(1));
+    // A revoked key's stream may end before the invocation that has the batch does.
+    await delay(300);
+    expect([backend.requests.length, 'error' in second]).toEqual([runs, runs === 1]);
+  });
 });
