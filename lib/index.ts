@@ -22,4 +22,4 @@ export type {
   ToolkitSettingsOptions,
   ToolOptions,
 } from './toolkit-props';
-export { GatewayTracing } from './tracing';
+export { type CollectorOptions, GatewayTracing } from './tracing';

@@ -44,12 +44,14 @@ export class ToolRunner extends BundledFunction {
     });
     if (xray) acknowledge(this.role, 'IAM5[Resource::*]', "X-Ray's actions take no resource.");
     storage.grantSecret(this.role, storage.rootSecret);
+    tracing?.credentials?.grantRead(this.role);
     this.setVariables({
       ...storage.variables,
       [VARIABLES.name]: gatewayName,
       [VARIABLES.rootSecretArn]: storage.rootSecret.secretArn,
       [VARIABLES.auditRetentionDays]: auditRetention.toDays(),
       [VARIABLES.tracing]: tracing?.destination,
+      [VARIABLES.collectorSecretArn]: tracing?.credentials?.secretArn,
       [VARIABLES.handlersModule]: handlersDirectory && `${HANDLERS_FOLDER}/${indexFile(scope, handlersDirectory)}`,
     });
   }

@@ -62,4 +62,6 @@ export interface Settings {
   readonly metrics: boolean;
   /** Where spans go: `xray`, or an OpenTelemetry collector's URL. */
   readonly tracing?: string;
+  /** Reads the collector's `user:password`, in place of any in its URL. */
+  readonly collectorCredentials?: () => Promise<string>;
 }

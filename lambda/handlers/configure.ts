@@ -17,6 +17,7 @@ export async function partsFromEnvironment(
 ): Promise<Parts> {
   const rootSecret = required(VARIABLES.rootSecretArn);
   const handlersModule = process.env[VARIABLES.handlersModule];
+  const collectorSecret = process.env[VARIABLES.collectorSecretArn];
   const settings: Settings = {
     ...own,
     name: required(VARIABLES.name),
@@ -31,6 +32,7 @@ export async function partsFromEnvironment(
     auditRetentionDays: Number(required(VARIABLES.auditRetentionDays)),
     metrics: true,
     tracing: process.env[VARIABLES.tracing],
+    collectorCredentials: collectorSecret ? () => readSecret(collectorSecret) : undefined,
   };
   return assemble(settings, base);
 }

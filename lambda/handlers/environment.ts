@@ -33,6 +33,8 @@ export const VARIABLES = {
   /** The path of a module whose exports are `internal` handlers. */
   handlersModule: 'MCPGW_HANDLERS_MODULE',
   tracing: 'MCPGW_TRACING',
+  /** A Secrets Manager secret whose text is the trace collector's `user:password`. */
+  collectorSecretArn: 'MCPGW_COLLECTOR_SECRET_ARN',
   /** A Secrets Manager secret whose text every request must carry in `ORIGIN_SECRET_HEADER`. */
   originSecretArn: 'MCPGW_ORIGIN_SECRET_ARN',
 

@@ -1,7 +1,8 @@
 /** The `oauth` and `tracing` props, and the metrics, on a stack of their own. */
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
-import { Stack } from 'aws-cdk-lib';
+import { SecretValue, Stack } from 'aws-cdk-lib';
+import { Secret } from 'aws-cdk-lib/aws-secretsmanager';
 import { GatewayTracing, McpGateway } from '../../lib';
 import { post } from '../fixtures/plain-requests';
 import { oauthUser, startOpenIdProvider } from '../fixtures/sign-in';
@@ -26,7 +27,9 @@ beforeAll(async () => {
   const oauth = { issuer: provider.issuer, scopes: { 'orders:use': ['orders'] } };
   const stack = await deployStack(cloud, (app) => {
     const scope = new Stack(app, 'Platform');
-    new McpGateway(scope, 'Gateway', { gatewayName: 'main', oauth, tracing: GatewayTracing.collector(collector.url) });
+    const credentials = new Secret(scope, 'Collector', { secretStringValue: SecretValue.unsafePlainText('otel:pass') });
+    const tracing = GatewayTracing.collector(collector.url, { credentials });
+    new McpGateway(scope, 'Gateway', { gatewayName: 'main', oauth, tracing });
     return scope;
   });
   controls = createControls(cloud, stack);
@@ -54,6 +57,7 @@ test.each(['/mcp/orders', '/mcp?id=orders'])('a user signs in at %s, and the cal
   await eventually(() =>
     expect(collector.requests.find(({ body }) => body.includes(spanId))?.body).toContain('token:ada'),
   );
+  expect(collector.requests[0].headers.authorization).toBe(`Basic ${btoa('otel:pass')}`);
   const metrics = (await controls.logs('gateway'))
     .filter((line) => line.includes('"_aws"'))
     .map((line) => JSON.parse(line));

@@ -74,6 +74,22 @@ test("a user and password in the collector's URL are sent as Basic credentials, 
   expect(guarded.requests).toMatchObject([{ headers: { authorization: `Basic ${btoa('ada:hunter@2')}` } }]);
 });
 
+test("the collector's stored credentials are read once, and again after it refuses them", async () => {
+  let current = 'ada:first';
+  const guarded = await gateway.backend(({ headers }, response) =>
+    response.writeHead(headers.authorization === `Basic ${btoa(current)}` ? 200 : 401).end(),
+  );
+  const settings = { ...gateway.parts.settings, tracing: guarded.url, collectorCredentials: async () => current };
+  const audit = createAudit({ ...gateway.parts, settings });
+  for (current of ['ada:first', 'ada:second', 'ada:second']) {
+    await audit.call(callFacts(), async () => textResult('done'));
+    await gateway.settle();
+  }
+
+  const sent = guarded.requests.map(({ headers }) => atob(headers.authorization.slice('Basic '.length)));
+  expect(sent).toEqual(['ada:first', 'ada:first', 'ada:second']);
+});
+
 test("X-Ray's daemon gets a segment in the invocation's trace", async () => {
   const daemon = gateway.own(createSocket('udp4').bind(0, '127.0.0.1'));
   await once(daemon, 'listening');

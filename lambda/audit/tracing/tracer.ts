@@ -1,18 +1,33 @@
-/** A span for each recorded call, sent after the reply. This module is loaded only if tracing is on. */
+/**
+ * A span for each recorded call, sent after the reply. It names the call and never holds its arguments or result. This
+ * module is loaded only if tracing is on, and registers nothing globally, where a team's handlers may have their own.
+ */
+import {
+  defaultTextMapGetter,
+  defaultTextMapSetter,
+  ROOT_CONTEXT,
+  SpanKind,
+  SpanStatusCode,
+  trace,
+} from '@opentelemetry/api';
+import { W3CTraceContextPropagator } from '@opentelemetry/core';
+import { resourceFromAttributes } from '@opentelemetry/resources';
+import { type ReadableSpan, type SpanProcessor, TracerProvider } from '@opentelemetry/sdk-trace';
+import type { Background } from '../../core/background';
 import type { TraceContext } from '../../core/caller';
-import { randomId } from '../../core/digest';
 import type { Platform } from '../../store/platform';
 import type { CallFacts, RecordedMethod } from '../audit';
 import { nameExcerpt } from '../calls/excerpt';
-import { otlpExporter } from './otlp';
-import type { Parent, Span } from './span';
-import { invocationParent, xrayExporter } from './xray';
+import { collectorSender } from './otlp';
+import { invocationContext, sendToXray } from './xray';
 
 const NAME_ATTRIBUTES: Record<RecordedMethod, string> = {
   'tools/call': 'gen_ai.tool.name',
   'prompts/get': 'gen_ai.prompt.name',
   'resources/read': 'mcp.resource.uri',
 };
+
+const w3c = new W3CTraceContextPropagator();
 
 export interface OpenSpan {
   /** Makes the backend's spans children of this one. */
@@ -27,44 +42,49 @@ export interface Tracer {
 /** @param destination `xray`, or an OpenTelemetry collector's URL. */
 export function createTracer({ settings, clock, background }: Platform, destination: string): Tracer {
   const toXray = destination === 'xray';
-  const send = toXray ? xrayExporter(settings.name) : otlpExporter(destination, settings.name);
-  const ended: Span[] = [];
+  const send = toXray ? sendToXray : collectorSender(destination, settings.collectorCredentials);
+  const tracer = new TracerProvider({
+    resource: resourceFromAttributes({ 'service.name': settings.name }),
+    spanProcessors: [afterTheReply(background, send)],
+  }).getTracer('dynamic-mcp-gateway');
 
   return {
     start(facts) {
-      const fromClient = clientParent(facts.trace);
-      const parent = fromClient ?? (toXray ? invocationParent() : undefined);
-      const { traceId = randomId(16), sampled = true } = parent ?? {};
-      const id = randomId(8);
-      const startedAt = clock.now();
+      // The client's `tracestate` goes on as it came, where the propagator would rewrite it.
+      const { traceparent } = facts.trace;
+      const parent = w3c.extract(toXray ? invocationContext() : ROOT_CONTEXT, { traceparent }, defaultTextMapGetter);
       const name = nameExcerpt(facts.toolName);
-      // `tracestate` means nothing outside the trace that it came with.
-      const { tracestate: _tracestate, ...outsideTheTrace } = facts.trace;
+      const attributes = {
+        'mcp.method.name': facts.method,
+        [NAME_ATTRIBUTES[facts.method]]: name,
+        'mcpgw.toolkit': facts.toolkit.id,
+        'mcpgw.caller': facts.caller.id,
+        'mcpgw.request_id': facts.requestId,
+      };
+      const options = { kind: SpanKind.SERVER, attributes, startTime: new Date(clock.now()) };
+      const span = tracer.startSpan(`${facts.method} ${name}`, options, parent);
+      const context = { ...facts.trace };
+      w3c.inject(trace.setSpan(parent, span), context, defaultTextMapSetter);
       return {
-        context: {
-          ...(fromClient ? facts.trace : outsideTheTrace),
-          traceparent: `00-${traceId}-${id}-${sampled ? '01' : '00'}`,
-        },
+        context,
         end(isError) {
-          if (!sampled) return;
-          const attributes = {
-            'mcp.method.name': facts.method,
-            [NAME_ATTRIBUTES[facts.method]]: name,
-            'mcpgw.toolkit': facts.toolkit.id,
-            'mcpgw.caller': facts.caller.id,
-            'mcpgw.request_id': facts.requestId,
-          };
-          const span = { traceId, id, parentId: parent?.spanId, name: `${facts.method} ${name}`, isError, attributes };
-          if (ended.push({ ...span, startedAt, endedAt: clock.now() }) === 1)
-            background.defer(() => send(ended.splice(0)));
+          if (isError) span.setStatus({ code: SpanStatusCode.ERROR });
+          span.end(new Date(clock.now()));
         },
       };
     },
   };
 }
 
-/** The transport has already dropped a malformed `traceparent`. */
-function clientParent({ traceparent = '' }: TraceContext): Parent | undefined {
-  const [, traceId, spanId, flags = ''] = traceparent.split('-');
-  return traceId ? { traceId, spanId, sampled: (Number.parseInt(flags, 16) & 1) === 1 } : undefined;
+/** The SDK's own processors send before the reply, or on a timer that Lambda would freeze. */
+function afterTheReply(background: Background, send: (spans: ReadableSpan[]) => Promise<void>): SpanProcessor {
+  const ended: ReadableSpan[] = [];
+  return {
+    onStart() {},
+    onEnd(span) {
+      if (ended.push(span) === 1) background.defer(() => send(ended.splice(0)));
+    },
+    forceFlush: () => background.settle(),
+    shutdown: () => background.settle(),
+  };
 }

@@ -1,48 +1,51 @@
-/** Spans for X-Ray, as segments sent to the daemon that Lambda runs beside a function with active tracing. */
+/**
+ * Spans for X-Ray, as segments sent to the daemon that Lambda runs beside a function with active tracing. No package
+ * of OpenTelemetry's writes segments.
+ */
 import { createSocket } from 'node:dgram';
-import type { Parent, Span, SpanExporter } from './span';
+import { type Context, defaultTextMapGetter, ROOT_CONTEXT, SpanStatusCode } from '@opentelemetry/api';
+import { hrTimeToMilliseconds } from '@opentelemetry/core';
+import { AWSXRAY_TRACE_ID_HEADER, AWSXRayPropagator } from '@opentelemetry/propagator-aws-xray';
+import type { ReadableSpan } from '@opentelemetry/sdk-trace';
 
 const PACKET_HEADER = '{"format":"json","version":1}\n';
 
-export function xrayExporter(service: string): SpanExporter {
-  return async (spans) => {
-    const [host, port] = process.env.AWS_XRAY_DAEMON_ADDRESS?.split(':') ?? [];
-    if (!port) throw new Error('Spans for X-Ray need AWS_XRAY_DAEMON_ADDRESS, which Lambda sets, as host:port');
-    const socket = createSocket('udp4');
-    try {
-      for (const span of spans) {
-        const packet = PACKET_HEADER + JSON.stringify(encode(span, service));
-        await new Promise<void>((resolve, reject) =>
-          socket.once('error', reject).send(packet, Number(port), host, (error) => {
-            socket.off('error', reject);
-            return error ? reject(error) : resolve();
-          }),
-        );
-      }
-    } finally {
-      socket.close();
+export async function sendToXray(spans: ReadableSpan[]): Promise<void> {
+  const [host, port] = process.env.AWS_XRAY_DAEMON_ADDRESS?.split(':') ?? [];
+  if (!port) throw new Error('Spans for X-Ray need AWS_XRAY_DAEMON_ADDRESS, which Lambda sets, as host:port');
+  const socket = createSocket('udp4');
+  try {
+    for (const span of spans) {
+      const packet = PACKET_HEADER + JSON.stringify(segmentOf(span));
+      await new Promise<void>((resolve, reject) =>
+        socket.once('error', reject).send(packet, Number(port), host, (error) => {
+          socket.off('error', reject);
+          return error ? reject(error) : resolve();
+        }),
+      );
     }
-  };
+  } finally {
+    socket.close();
+  }
 }
 
 /** The trace that Lambda began for this invocation, with its decision to sample. */
-export function invocationParent(): Parent | undefined {
-  const fields = new URLSearchParams(process.env._X_AMZN_TRACE_ID?.replaceAll(';', '&'));
-  const traceId = fields.get('Root')?.slice(2).replace('-', '');
-  if (!traceId) return undefined;
-  return { traceId, spanId: fields.get('Parent') ?? undefined, sampled: fields.get('Sampled') === '1' };
+export function invocationContext(): Context {
+  const headers = { [AWSXRAY_TRACE_ID_HEADER]: process.env._X_AMZN_TRACE_ID };
+  return new AWSXRayPropagator().extract(ROOT_CONTEXT, headers, defaultTextMapGetter);
 }
 
-function encode(span: Span, service: string): object {
+function segmentOf(span: ReadableSpan): object {
+  const { traceId, spanId } = span.spanContext();
   const annotations = Object.entries(span.attributes).map(([key, value]) => [key.replaceAll('.', '_'), value]);
   return {
-    name: service,
-    id: span.id,
-    trace_id: `1-${span.traceId.slice(0, 8)}-${span.traceId.slice(8)}`,
-    parent_id: span.parentId,
-    start_time: span.startedAt / 1000,
-    end_time: span.endedAt / 1000,
-    error: span.isError,
+    name: span.resource.attributes['service.name'],
+    id: spanId,
+    trace_id: `1-${traceId.slice(0, 8)}-${traceId.slice(8)}`,
+    parent_id: span.parentSpanContext?.spanId,
+    start_time: hrTimeToMilliseconds(span.startTime) / 1000,
+    end_time: hrTimeToMilliseconds(span.endTime) / 1000,
+    error: span.status.code === SpanStatusCode.ERROR,
     annotations: Object.fromEntries(annotations),
   };
 }
