@@ -1,6 +1,7 @@
 /** One execution environment of a bundled function. Like Lambda's, it takes one invocation at a time. */
 import { type ChildProcess, fork } from 'node:child_process';
 import { join } from 'node:path';
+import { NODE_OPTIONS } from '../lambda/handlers/environment';
 import type { HttpRequest } from './calls';
 
 export const MEMORY_MB = 512;
@@ -29,7 +30,7 @@ export class Hosted {
   private readonly child: ChildProcess;
 
   constructor(execPath: string, bundle: string, env: NodeJS.ProcessEnv) {
-    const options = { execPath, execArgv: HEAP_FLAGS, env };
+    const options = { execPath, execArgv: HEAP_FLAGS, env: { NODE_OPTIONS, ...env } };
     this.child = fork(join(__dirname, 'servers/host.mjs'), [bundle], {
       ...options,
       stdio: ['ignore', 'pipe', 'inherit', 'ipc'],

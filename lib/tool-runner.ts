@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { Duration, Stack, Stage } from 'aws-cdk-lib';
 import { Code, Tracing } from 'aws-cdk-lib/aws-lambda';
 import type { Construct } from 'constructs';
-import { VARIABLES } from '../lambda/handlers/environment';
+import { NODE_OPTIONS, VARIABLES } from '../lambda/handlers/environment';
 import { BundledFunction, type BundledFunctionProps } from './bundled-function';
 import { type Bundle, bundlePath } from './bundles';
 import { refuse } from './check-props';
@@ -46,6 +46,7 @@ export class ToolRunner extends BundledFunction {
     storage.grantSecret(this.role, storage.rootSecret);
     tracing?.credentials?.grantRead(this.role);
     this.setVariables({
+      NODE_OPTIONS,
       ...storage.variables,
       [VARIABLES.name]: gatewayName,
       [VARIABLES.rootSecretArn]: storage.rootSecret.secretArn,

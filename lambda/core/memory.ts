@@ -12,8 +12,6 @@ const CROWDED_BYTES = (MEMORY_MB * 1024 * 1024) / 3;
 /** A result at the limits needs most of 512 MB while it is parsed, checked and written. */
 export const LARGEST_RESULTS_AT_ONCE = Math.max(Math.floor(MEMORY_MB / 512), 1);
 
-let collect: NodeJS.GCFunction | undefined;
-
 /** What JSON text counts for against a limit in bytes, where that limit is there to bound memory. */
 export function weighJson(text: string): number {
   return Math.max(Buffer.byteLength(text), countNodes(text) * NODE_BYTES);
@@ -21,13 +19,9 @@ export function weighJson(text: string): number {
 
 /**
  * Frees the earlier copies of a large payload before the next is made. Lambda lets the heap alone take nine tenths
- * of the memory, so a function would be killed before V8 saw any need to.
+ * of the memory, so a function would be killed before V8 saw any need to. The function's `NODE_OPTIONS` expose `gc`.
  */
 export function makeRoomFor({ length }: { readonly length: number }): void {
   if (length < LARGE_LENGTH || process.memoryUsage.rss() < CROWDED_BYTES) return;
-  if (!collect) {
-    process.getBuiltinModule('node:v8').setFlagsFromString('--expose-gc');
-    collect = process.getBuiltinModule('node:vm').runInNewContext('gc') as NodeJS.GCFunction;
-  }
-  collect({ type: 'major', execution: 'sync', flavor: 'last-resort' });
+  globalThis.gc?.({ type: 'major', execution: 'sync', flavor: 'last-resort' });
 }

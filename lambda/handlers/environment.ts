@@ -44,4 +44,10 @@ export const VARIABLES = {
   adminUrl: 'MCPGW_ADMIN_URL',
 } as const;
 
+/**
+ * For `makeRoomFor`. Lambda's bootstrap passes this flag too, but doesn't promise to. The heap's sizes can't be set
+ * here, since the bootstrap's own come later and win.
+ */
+export const NODE_OPTIONS = '--expose-gc';
+
 export const ORIGIN_SECRET_HEADER = 'x-mcpgw-origin-secret';

@@ -7,7 +7,6 @@ import { partsFromEnvironment } from './configure';
 import { VARIABLES } from './environment';
 import { beginInvocation, foundations, required } from './foundations';
 import { type StreamedResponse, sendResponse } from './function-url';
-import { keepHeapSmall } from './heap';
 import { lambdaArguments } from './lambda-context';
 import { streamBudget } from './lookups';
 import { guardOrigin } from './origin-guard';
@@ -43,7 +42,6 @@ async function start(): Promise<Serve> {
   if (originSecret) guardOrigin(app, originSecret);
   const proxy = awsLambdaFastify(app, { payloadAsStream: true, parseCommaSeparatedQueryParams: false });
   await app.ready();
-  let isCold = true;
 
   return async (event, responseStream, context) => {
     beginInvocation(context);
@@ -54,9 +52,6 @@ async function start(): Promise<Serve> {
       broken.abort();
     });
     await parts.background.settle();
-    // Not before the first reply: changing a flag voids the code cache of the built-in modules that load after it.
-    if (isCold) keepHeapSmall();
-    isCold = false;
   };
 }
 
