@@ -32,6 +32,12 @@ export function lazyStandIns(entry: string): Plugin {
   };
 }
 
+/**
+ * esbuild copies a required module's own properties, and that alone loads the lazy ones of these: `node:util`'s bring
+ * in worker threads. Inherited properties are left until they are read.
+ */
+const HAS_LAZY_PROPERTIES = /^(node:)?(buffer|crypto|util)$/;
+
 /** Importing a built-in module evaluates all its lazy exports, and `node:http`'s load the whole of undici. */
 export const requireBuiltins: Plugin = {
   name: 'require-builtins',
@@ -39,9 +45,12 @@ export const requireBuiltins: Plugin = {
     bundler.onResolve({ filter: /^[a-z]/ }, ({ kind, path }) =>
       kind === 'import-statement' && isBuiltin(path) ? { path, namespace: 'builtin', sideEffects: false } : undefined,
     );
-    bundler.onLoad({ filter: /./, namespace: 'builtin' }, ({ path }) => ({
-      contents: `module.exports = require(${JSON.stringify(path)});`,
-    }));
+    bundler.onLoad({ filter: /./, namespace: 'builtin' }, ({ path }) => {
+      const builtin = `require(${JSON.stringify(path)})`;
+      return {
+        contents: `module.exports = ${HAS_LAZY_PROPERTIES.test(path) ? `Object.create(${builtin})` : builtin};`,
+      };
+    });
   },
 };
 
