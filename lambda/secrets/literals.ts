@@ -6,7 +6,15 @@ import { unescape as percentDecode } from 'node:querystring';
 import type { JsonObject } from '../core/json';
 import { type CredentialHolder, hasReference, mapTexts, referenceTo, URL_FIELDS } from './references';
 import type { SecretStore } from './secret-store';
-import { hasKnownPrefix, isPlain, mayNameCredential, namesCredential, PATH_CREDENTIAL, SCHEME } from './signs';
+import {
+  hasKnownPrefix,
+  isPlain,
+  mayNameCredential,
+  namesCredential,
+  PATH_CREDENTIAL,
+  SCHEME,
+  suggestsCredential,
+} from './signs';
 import type { Sent } from './standing';
 
 const WITH_SCHEME = /^(bearer|basic) /i;
@@ -17,6 +25,8 @@ const ONE_TOKEN = /^[\w+/=.~:-]{8,}$/;
 /** The fields of an `auth` object are known by how their names end, whichever way of signing in has them. */
 const AUTH_CREDENTIAL = /(^|_)(secret|password|token|key)$/;
 const AUTH_URL = /(^|_)url$/;
+const LINK = /^[a-z][a-z\d+.:-]{0,30}:\/\/\S*$/i;
+const LINK_PASSWORD = /(?<=^[^/]{1,32}\/\/(?:\$\{[^{}]{1,140}\}|[^/?#:@{}]{0,256}):)[^/?#]+(?=@)/;
 
 export interface Sealed<Holder> {
   readonly holder: Holder;
@@ -57,7 +67,7 @@ export function placedLiterals(holder: CredentialHolder): Sent[] {
 /** Of a header, a cookie or a query's field. */
 export function isCredential(name: string, value: string): boolean {
   if (CODE.test(name) && value.length >= SHORTEST_CODE) return true;
-  return mayNameCredential(name) || WITH_SCHEME.test(value) || hasKnownPrefix(value);
+  return mayNameCredential(name) || suggestsCredential(name, value) || WITH_SCHEME.test(value) || hasKnownPrefix(value);
 }
 
 /** A fixed argument is more often data, which its team needs to read, so a name such as `key` isn't enough. */
@@ -84,7 +94,7 @@ function replaceLiterals<Holder extends CredentialHolder>(holder: Holder, replac
   }
   if (holder.fixed_arguments) {
     sealed.fixed_arguments = mapTexts(holder.fixed_arguments, (text, name) =>
-      isCredentialArgument(name, text.trim()) ? inValue(text, 'field', name, replace) : text,
+      isCredentialArgument(name, text.trim()) ? inValue(text, 'field', name, replace) : inLink(text, replace),
     ) as JsonObject;
   }
   return { ...holder, ...sealed };
@@ -150,4 +160,17 @@ function inUrl(url: string, replace: Replace): string {
     return `${name}=${replace({ value: percentDecode(value), place: 'field', name })}`;
   });
   return path + query;
+}
+
+/** A URL or a connection string that is a fixed argument. Nothing encodes it again, so its parts are kept as written. */
+function inLink(text: string, replace: Replace): string {
+  if (!LINK.test(text)) return text;
+  const sealed = (value: string, place: Sent['place'], name: string): string =>
+    /[{}]/.test(value) ? value : replace({ value, place, name });
+  return text
+    .replace(LINK_PASSWORD, (value) => sealed(value, 'field', 'password'))
+    .replace(PATH_CREDENTIAL, (value) => sealed(value, 'path', ''))
+    .replace(/(?<=[?&])([^=&#?]+)=([^&#]+)/g, (pair, name, value) =>
+      isCredentialArgument(name, percentDecode(value)) ? `${name}=${sealed(value, 'field', name)}` : pair,
+    );
 }

@@ -8,6 +8,11 @@ export const CREDENTIAL_ENDING =
 
 const CREDENTIAL_NAME = new RegExp(`(${CREDENTIAL_ENDING})$|(^|-)(auth|pass|pat|appid|bearer)$`);
 const POSSIBLE_NAME = /(key|signature)$|(^|-)(sig|session|hmac|app-id)$/;
+/** Anywhere in a name, as in `X-Api-Key-Backup`. */
+const CREDENTIAL_WORD = new RegExp(`(^|-)(${CREDENTIAL_ENDING}|auth)s?(-|$)`);
+/** Names that say what else the value is: a token's address is public. */
+const ABOUT_CREDENTIAL = /-(address|mint|contract|symbol|name|arn|ur[il]|endpoint|host|path|type|user)$|token-ids?$/;
+const GENERATED = /^[\w+/=.~-]{16,}$/;
 /** Names that end like a credential's and hold none. */
 const HARMLESS_NAME = /(idempotency|partition|routing|sort|cache|project|issue|page|next)-?(key|token)$/;
 /** A key of one of these says which one is meant. */
@@ -63,6 +68,13 @@ export function namesCredential(name: string): boolean {
 export function mayNameCredential(name: string): boolean {
   const stem = stemOf(name);
   return (CREDENTIAL_NAME.test(stem) || POSSIBLE_NAME.test(stem)) && !HARMLESS_NAME.test(stem);
+}
+
+/** A name that only mentions a credential says too little without a value that looks generated. */
+export function suggestsCredential(name: string, value: string): boolean {
+  const stem = stemOf(name);
+  const isNamed = CREDENTIAL_WORD.test(stem) && !ABOUT_CREDENTIAL.test(stem) && !HARMLESS_NAME.test(stem);
+  return isNamed && GENERATED.test(value) && !value.startsWith('0x') && !isPlain(value);
 }
 
 export function namesIdentifier(name: string): boolean {

@@ -90,6 +90,8 @@ test.each([
   [{ auth: `basic:${btoa(`me:${TOKEN}`)}` }, TOKEN],
   [{ auth: 'basic:me:hunter2' }, 'hunter2'],
   [{ fixed_arguments: { login: { api_key: 'plain-words' } } }, 'plain-words'],
+  [{ headers: { 'X-Api-Key-Backup': TOKEN } }, TOKEN],
+  [{ fixed_arguments: { dsn: `postgres://me:${TOKEN}@db/x` } }, TOKEN],
   [{ fixed_arguments: { list: ['as ${secret:opaque}'] } }, 'correct-horse'],
 ])('with %j, the credential %s is taken out wherever it stands', async (definition, credential) => {
   for (const status of [200, 401]) {
