@@ -5,7 +5,7 @@ import type { JsonObject } from '../core/json';
 import type { Settings } from '../core/settings';
 import type { ParsedFields, SchemaKit } from '../input/kit';
 import type { ClientPort } from '../mcp/client';
-import type { Channel, Scope } from '../outbound/channel';
+import type { Egress, Scope } from '../outbound/egress';
 import type { TargetPolicy } from '../outbound/permit';
 import type { Platform } from '../store/platform';
 import type { SharedConfig } from './shared-config';
@@ -67,7 +67,7 @@ export interface Execution<Config = SharedConfig> {
   readonly signal: AbortSignal;
   readonly config: Config;
   /** The only way to the network: it applies the policy, the address rules and the credentials. */
-  readonly channel: Channel;
+  readonly egress: Egress;
 }
 
 export interface ToolExecution<Config = SharedConfig> extends Execution<Config> {

@@ -16,13 +16,13 @@ const BLOCK_FIELDS = new Map([
 ]);
 
 /** The text as it is, so that key order and digits survive. Only the definition can say that it is more than that. */
-export function resultOfText({ tool, config, channel }: ToolExecution, text: string): JsonObject {
+export function resultOfText({ tool, config, egress }: ToolExecution, text: string): JsonObject {
   const { outputSchema } = tool.listed;
   makeRoomFor(text);
   if (config.result !== 'mcp' && !isJsonObject(outputSchema)) return textResult(text);
 
   const unusable = (fault: string): BackendError =>
-    new BackendError(`${fault}. The call itself succeeded, and answered: ${excerpt(text, channel.redactor)}`);
+    new BackendError(`${fault}. The call itself succeeded, and answered: ${excerpt(text, egress.redactor)}`);
   let value: ReturnType<typeof parseJson>;
   try {
     value = parseJson(text, ANSWER);

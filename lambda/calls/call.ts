@@ -8,7 +8,7 @@ import type { Upstream } from '../definitions/content';
 import type { ToolConfig } from '../definitions/tool-config';
 import type { Tool, Toolkit, ToolkitReader } from '../definitions/toolkit';
 import type { ClientPort } from '../mcp/client';
-import type { Channel, Outbound } from '../outbound/channel';
+import type { Egress, Outbound } from '../outbound/egress';
 import type { Platform } from '../store/platform';
 import type { Catalogue } from './catalogue';
 import type { Located } from './names';
@@ -49,7 +49,7 @@ export type FoundCall = Call & {
   readonly config: ToolConfig;
 } & ({ readonly tool: Tool; readonly upstream?: never } | { readonly tool?: never; readonly upstream: Upstream });
 
-export type SignedInCall = FoundCall & { readonly channel: Channel };
+export type SignedInCall = FoundCall & { readonly egress: Egress };
 
 /**
  * The MCP result that the caller gets. A tool's failure is one too, with `isError`. Only an `RpcError` is thrown out of

@@ -1,7 +1,7 @@
 /** Fixed arguments are added in two steps, so that nothing between them sees a secret's value. */
 import type { Caller } from '../core/caller';
 import type { Json, JsonObject } from '../core/json';
-import type { Channel } from '../outbound/channel';
+import type { Egress } from '../outbound/egress';
 import { attributeOf, attributeText } from '../secrets/caller-attributes';
 import { mapTexts, REFERENCE } from '../secrets/references';
 
@@ -22,10 +22,10 @@ export async function withFixedSecrets(
   args: JsonObject,
   fixed: JsonObject | undefined,
   caller: Caller,
-  channel: Pick<Channel, 'secretsIn'>,
+  egress: Pick<Egress, 'secretsIn'>,
 ): Promise<JsonObject> {
   if (!fixed) return args;
-  const secrets = await channel.secretsIn(fixed);
+  const secrets = await egress.secretsIn(fixed);
   return secrets.size === 0 ? args : { ...args, ...filledIn(fixed, caller, secrets) };
 }
 

@@ -6,11 +6,11 @@ import { createSecretStore, type SecretStore } from '../secrets/secret-store';
 import type { Platform } from '../store/platform';
 import { afterTheCall, BackendError } from './backend-error';
 import { withoutCaller } from './caller-terms';
-import type { Channel, Outbound, OutboundRequest, OutboundResponse, Scope } from './channel';
 import { type ConnectionConfig, DEFAULT_TIMEOUT_MS } from './config';
 import { permitSignIn } from './connection-targets';
 import { Credentials } from './credentials';
 import { dialerFor, type WireResponse } from './dialer';
+import type { Egress, Outbound, OutboundRequest, OutboundResponse, Scope } from './egress';
 import type { WireRequest } from './messages';
 import { permitUrl, type Reach } from './permit';
 import { isRedirect, redirected } from './redirects';
@@ -30,11 +30,11 @@ const MAX_REDIRECTS = 5;
 export function createOutbound(platform: Platform): Outbound {
   const shared = { platform, secrets: createSecretStore(platform), tokens: new TokenCache(platform.clock) };
   return {
-    open: (scope, config, caller) => new GuardedChannel(shared, scope, caller ? config : withoutCaller(config), caller),
+    open: (scope, config, caller) => new GuardedEgress(shared, scope, caller ? config : withoutCaller(config), caller),
   };
 }
 
-class GuardedChannel implements Channel {
+class GuardedEgress implements Egress {
   readonly redactor: Redactor;
   private readonly credentials: Credentials;
 
@@ -44,7 +44,7 @@ class GuardedChannel implements Channel {
     private readonly config: ConnectionConfig,
     caller?: Caller,
   ) {
-    const connect = (network?: string): Channel => new GuardedChannel(shared, scope, { network }, caller);
+    const connect = (network?: string): Egress => new GuardedEgress(shared, scope, { network }, caller);
     this.credentials = new Credentials({ ...shared, connect }, scope, config, caller);
     this.redactor = this.credentials.redactor;
   }

@@ -116,7 +116,7 @@ export class Credentials {
     if (!chosen) return undefined;
     const { way, given } = chosen;
     if (!way.perCaller) return way.signIn(given, this.signInContext());
-    // A channel that has no caller has no such `auth`: see `withoutCaller`.
+    // An egress that has no caller has no such `auth`: see `withoutCaller`.
     return way.signIn(given, this.signInContext(this.caller), this.caller as Caller);
   }
 

@@ -44,6 +44,6 @@ export interface Requester {
    * `forbidden` error if the target isn't allowed, and a `BackendError` if it can't be reached.
    */
   request(request: OutboundRequest): Promise<OutboundResponse>;
-  /** Knows every credential that this channel has sent. */
+  /** Knows every credential that this egress has sent. */
   readonly redactor: Redactor;
 }

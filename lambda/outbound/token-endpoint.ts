@@ -1,4 +1,4 @@
-/** Lets the OAuth library ask a token endpoint, through the guarded channel. Load it only when a token is needed. */
+/** Lets the OAuth library ask a token endpoint, through the guarded egress. Load it only when a token is needed. */
 import {
   type AuthorizationServer,
   allowInsecureRequests,
@@ -20,7 +20,7 @@ const ENDPOINT = 'The OAuth token endpoint';
 
 type Exchange = (server: AuthorizationServer, options: TokenEndpointRequestOptions) => Promise<TokenEndpointResponse>;
 
-/** @param url As it is written: the channel reads its references, which the library's spelling of it would hide. */
+/** @param url As it is written: the egress reads its references, which the library's spelling of it would hide. */
 export async function askTokenEndpoint(requester: Requester, url: string, exchange: Exchange): Promise<Token> {
   // Not a call's own signal: other calls may be waiting for this token.
   const signal = AbortSignal.timeout(TIMEOUT_MS);

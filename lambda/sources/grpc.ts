@@ -69,8 +69,8 @@ async function reflect(
   origin: URL,
   onlyService: string | undefined,
 ): Promise<{ files: Files; served?: string[] }> {
-  const channel = createOutbound(platform).open(toolkit, config);
-  const reflection = new Reflection(new GrpcServer(platform, origin, { channel, config, signal }));
+  const egress = createOutbound(platform).open(toolkit, config);
+  const reflection = new Reflection(new GrpcServer(platform, origin, { egress, config, signal }));
   const served = onlyService
     ? [onlyService]
     : (await reflection.services()).filter((name) => !INFRASTRUCTURE.test(name));

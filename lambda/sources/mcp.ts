@@ -27,23 +27,23 @@ const REQUIRED: Record<ListName, readonly [string, ...string[]]> = {
 export const readMcp: SourceReader = async ({ url }, context) => {
   if (url === undefined) throw new GatewayError('invalid_request', "An MCP source needs a 'url'");
   const { platform, toolkit, config, signal } = context;
-  const channel = createOutbound(platform).open(toolkit, config);
-  const visit: Visit = { platform, url, channel, signal, client: READER, trace: {}, findings: {} };
+  const egress = createOutbound(platform).open(toolkit, config);
+  const visit: Visit = { platform, url, egress, signal, client: READER, trace: {}, findings: {} };
   try {
     return await UpstreamClient.use(visit, (upstream) => readContent(upstream, visit));
   } catch (error) {
     if (!(error instanceof GatewayError)) throw error;
-    throw new GatewayError(error.code, channel.redactor.text(error.message), { headers: error.headers });
+    throw new GatewayError(error.code, egress.redactor.text(error.message), { headers: error.headers });
   }
 };
 
-async function readContent(upstream: UpstreamClient, { url, channel }: Visit): Promise<SourceContent> {
+async function readContent(upstream: UpstreamClient, { url, egress }: Visit): Promise<SourceContent> {
   const declared = upstream.greeting?.capabilities;
-  const capabilities = isJsonObject(declared) ? channel.redactor.json(declared) : {};
+  const capabilities = isJsonObject(declared) ? egress.redactor.json(declared) : {};
   const skipped: Note[] = [];
   const warnings: Note[] = [];
   const read = async (list: ListName, capability: string): Promise<JsonObject[]> =>
-    capabilities[capability] ? usable(list, channel.redactor.json(await readList(upstream, list)), skipped) : [];
+    capabilities[capability] ? usable(list, egress.redactor.json(await readList(upstream, list)), skipped) : [];
 
   const tools: SourceTool[] = [];
   for (const listed of await read('tools', 'tools')) {

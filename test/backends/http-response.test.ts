@@ -184,9 +184,9 @@ test.each([{}, { 'content-encoding': 'gzip' }])(
   'closing a response with %j ends a read in progress',
   async (headers) => {
     const { endpoint_url: url } = toolThat((response) => response.writeHead(200, headers).flushHeaders());
-    const channel = createOutbound(harness.platform).open({ ...OWNER, policy: {} }, {});
+    const egress = createOutbound(harness.platform).open({ ...OWNER, policy: {} }, {});
     for (const read of [(response) => response.text(), (response) => response.chunks().next()]) {
-      const response = await channel.request({ url, method: 'GET', signal: new AbortController().signal });
+      const response = await egress.request({ url, method: 'GET', signal: new AbortController().signal });
       const reading = read(response);
       response.close();
       await expect(reading).rejects.toThrow('broke off');

@@ -41,8 +41,8 @@ test('carries a request with its credentials, a redirect, and a compressed answe
 
 test('streams: the first event arrives while the backend is still answering', async () => {
   const backend = await harness.backend((_request, response) => void response.write('data: 1\n\n'));
-  const channel = createOutbound(harness.platform).open({ ...OWNER, ...allowed }, { network: 'corp' });
-  const response = await channel.request({ url: backend.url, method: 'GET', signal: new AbortController().signal });
+  const egress = createOutbound(harness.platform).open({ ...OWNER, ...allowed }, { network: 'corp' });
+  const response = await egress.request({ url: backend.url, method: 'GET', signal: new AbortController().signal });
   const chunks = response.chunks()[Symbol.asyncIterator]();
   expect(String((await chunks.next()).value)).toBe('data: 1\n\n');
   await chunks.return();

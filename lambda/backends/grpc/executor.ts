@@ -67,12 +67,12 @@ export function createGrpcExecutor(platform: Platform): Executor<GrpcConfig> {
 
   return {
     async call(execution) {
-      const { tool, config, channel, arguments: args } = execution;
+      const { tool, config, egress, arguments: args } = execution;
       const endpoint = parseGrpcUrl(tool.endpoint_url ?? '', config);
       const server = new GrpcServer(platform, endpoint.origin, execution);
       const types = await typesOf(execution, endpoint, server);
       const { input, output } = types.method;
-      const causeOf = (error: Error): string => excerpt(error.message, channel.redactor);
+      const causeOf = (error: Error): string => excerpt(error.message, egress.redactor);
 
       const json = forProtobuf(isBoxed(input) ? args.value : args);
       const request = await converting(types, server, (registry) =>

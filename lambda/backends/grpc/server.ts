@@ -1,17 +1,17 @@
-/** A gRPC server as one toolkit may reach it: through its channel's policy, credentials and network. */
+/** A gRPC server as one toolkit may reach it: through its egress's policy, credentials and network. */
 import { status } from '@grpc/grpc-js';
 import type { TraceContext } from '../../core/caller';
 import { formatBytes, LIMITS } from '../../core/limits';
 import { BackendError } from '../../outbound/backend-error';
-import type { Channel } from '../../outbound/channel';
 import { type ConnectionConfig, DEFAULT_TIMEOUT_MS } from '../../outbound/config';
 import { dialerFor } from '../../outbound/dialer';
+import type { Egress } from '../../outbound/egress';
 import { sendUnary, type UnaryAnswer } from '../../outbound/grpc-unary';
 import { excerpt } from '../../secrets/excerpt';
 import type { Platform } from '../../store/platform';
 
 export interface GrpcAccess {
-  readonly channel: Channel;
+  readonly egress: Egress;
   readonly config: ConnectionConfig;
   readonly trace?: TraceContext;
   readonly signal: AbortSignal;
@@ -25,12 +25,12 @@ export class GrpcServer {
   ) {}
 
   async send(path: string, bytes: Uint8Array): Promise<UnaryAnswer> {
-    const { channel, config, trace, signal } = this.access;
-    const reach = channel.permit(this.origin);
+    const { egress, config, trace, signal } = this.access;
+    const reach = egress.permit(this.origin);
     const request = {
       origin: this.origin,
       path,
-      headers: await channel.headers(trace),
+      headers: await egress.headers(trace),
       message: Buffer.from(bytes),
       timeoutMs: config.timeout_ms ?? DEFAULT_TIMEOUT_MS,
       signal,
@@ -39,7 +39,7 @@ export class GrpcServer {
       typeof reach === 'string'
         ? await sendUnary(dialerFor(reach), request)
         : await (await import('../../outbound/relay/client')).relayUnary(this.platform, reach, request);
-    if (answer.code === status.UNAUTHENTICATED) channel.forgetToken();
+    if (answer.code === status.UNAUTHENTICATED) egress.forgetToken();
     return answer;
   }
 
@@ -47,7 +47,7 @@ export class GrpcServer {
   unwrap({ code, details, began, message }: UnaryAnswer): Buffer {
     if (code === status.OK) return message;
     const exhausted = code === status.RESOURCE_EXHAUSTED;
-    const cause = excerpt(details, this.access.channel.redactor);
+    const cause = excerpt(details, this.access.egress.redactor);
     // grpc-js gives this status to an answer past our limit, and it looks just like the server's own.
     if (exhausted && began) {
       const advice = `If it is larger than the limit of ${formatBytes(LIMITS.resultBytes)}, ask for less.`;

@@ -4,7 +4,7 @@ import { isUtf8 } from 'node:buffer';
 import type { JsonObject } from '../../core/json';
 import { textResult } from '../../mcp/rpc';
 import { BackendError } from '../../outbound/backend-error';
-import type { OutboundResponse } from '../../outbound/channel';
+import type { OutboundResponse } from '../../outbound/egress';
 import { failureOf, statusLine } from '../../outbound/failed-response';
 import { essenceOf } from '../../outbound/media-type';
 import { decodeText, legibleText } from '../../outbound/text';
@@ -20,9 +20,9 @@ const BINARY_TYPE = /^(image|audio|video|font)\/|[/+-](octet-stream|pdf|g?zip|pr
 export function createHttpExecutor(): Executor<HttpConfig> {
   return {
     async call(execution) {
-      const { tool, config, channel, trace, signal } = execution;
-      const response = await channel.request({ ...buildRequest(tool, config, execution.arguments), trace, signal });
-      if (response.status >= 300) throw await failureOf(response, channel.redactor);
+      const { tool, config, egress, trace, signal } = execution;
+      const response = await egress.request({ ...buildRequest(tool, config, execution.arguments), trace, signal });
+      if (response.status >= 300) throw await failureOf(response, egress.redactor);
       return resultOf(execution, response, await response.bytes());
     },
   };
@@ -48,11 +48,11 @@ function resultOf(execution: ToolExecution, response: OutboundResponse, bytes: B
   };
 }
 
-function textOf({ channel }: ToolExecution, { status, headers }: OutboundResponse, bytes: Buffer): string {
+function textOf({ egress }: ToolExecution, { status, headers }: OutboundResponse, bytes: Buffer): string {
   try {
     return decodeText(bytes, headers['content-type']);
   } catch (error) {
-    const start = excerpt(legibleText(bytes, headers['content-type']), channel.redactor);
+    const start = excerpt(legibleText(bytes, headers['content-type']), egress.redactor);
     const outcome = `The call itself succeeded, with ${statusLine(status)}${start ? `: ${start}` : '.'}`;
     throw new BackendError(`${(error as Error).message} ${outcome}`);
   }

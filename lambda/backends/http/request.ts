@@ -1,6 +1,6 @@
 /** Builds the request for a call. Arguments are data: none can change the host, leave its segment or add a header. */
 import { isJsonObject, type JsonObject } from '../../core/json';
-import type { OutboundRequest } from '../../outbound/channel';
+import type { OutboundRequest } from '../../outbound/egress';
 import { HEADER_VALUE } from '../../outbound/header-rules';
 import { appendQuery } from '../../outbound/urls';
 import type { BackendTool } from '../backend';

@@ -53,7 +53,7 @@ export function createInternalExecutor({ settings, log }: Platform): Executor {
         });
       } catch (error) {
         const err = typeof error === 'object' && error ? (error as Error) : new Error(String(error));
-        const { redactor } = execution.channel;
+        const { redactor } = execution.egress;
         const shown = {
           name: err.name,
           message: redactor.text(`${err.message}`),

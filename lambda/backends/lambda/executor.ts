@@ -27,7 +27,7 @@ export function createLambdaExecutor(platform: Platform): Executor {
 
   return {
     async call(execution) {
-      const { toolkit, tool, signal, channel } = execution;
+      const { toolkit, tool, signal, egress } = execution;
       const region = permitFunction(settings, toolkit.policy, tool.endpoint_url) ?? homeRegion();
       const invoke = new InvokeCommand({
         FunctionName: tool.endpoint_url,
@@ -44,7 +44,7 @@ export function createLambdaExecutor(platform: Platform): Executor {
 
       const text = new TextDecoder().decode(Payload);
       if (FunctionError)
-        throw new BackendError(`The function failed: ${excerpt(describeError(text), channel.redactor)}`);
+        throw new BackendError(`The function failed: ${excerpt(describeError(text), egress.redactor)}`);
       const returned = text.startsWith('"') ? parseOrUndefined(text) : undefined;
       return resultOfText(execution, typeof returned === 'string' ? returned : text);
     },

@@ -36,7 +36,7 @@ export function createBridge(platform: Platform): Bridge {
   });
 
   function visitTo(url: string, execution: Execution, interests: Interests): Visit & { listener: Listener } {
-    const { toolkit, caller, client, config, channel, trace, signal } = execution;
+    const { toolkit, caller, client, config, egress, trace, signal } = execution;
     const { headers, query, auth, network } = config;
     const terms = digest(
       stringifyJson([
@@ -54,7 +54,7 @@ export function createBridge(platform: Platform): Bridge {
     // One key may stand for many people, so only a client's own session may keep an upstream one.
     const kept = client.session ? keptSession(platform, digest(`${terms} ${client.session} ${caller.id}`)) : undefined;
     const listener = new CallerListener(client, interests);
-    return { platform, url, channel, client, trace, signal, listener, kept, findings: known.memo(terms) };
+    return { platform, url, egress, client, trace, signal, listener, kept, findings: known.memo(terms) };
   }
 
   async function send(

@@ -1,7 +1,7 @@
 /** An upstream on HTTP+SSE. Its session lasts as long as its stream, and so only as long as one piece of work. */
 import type { JsonObject } from '../../core/json';
 import { BackendError } from '../../outbound/backend-error';
-import type { OutboundResponse } from '../../outbound/channel';
+import type { OutboundResponse } from '../../outbound/egress';
 import { cancelUnanswered, initialize, setLogLevel } from './handshake';
 import { messagesOf, NotMcp, readEvents } from './messages';
 import { sessionParams } from './params';

@@ -1,7 +1,7 @@
 /** What an upstream means by an HTTP status that isn't a success. */
 import { isResponse, RPC_CODE, RpcError, type RpcMessage } from '../../mcp/rpc';
 import { BackendError } from '../../outbound/backend-error';
-import type { OutboundResponse } from '../../outbound/channel';
+import type { OutboundResponse } from '../../outbound/egress';
 import { retryAfterSeconds, statusLine } from '../../outbound/failed-response';
 import { excerpt } from '../../secrets/excerpt';
 import type { Redactor } from '../../secrets/redactor';

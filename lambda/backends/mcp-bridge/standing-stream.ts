@@ -3,7 +3,7 @@
  * don't tie them to the call that caused them. Most servers allow one such stream a session, and answer 409 to another.
  */
 import { BackendError } from '../../outbound/backend-error';
-import type { OutboundResponse } from '../../outbound/channel';
+import type { OutboundResponse } from '../../outbound/egress';
 import type { Cursor } from './messages';
 import { Refusal } from './refusal';
 import type { Visit } from './visit';
@@ -27,7 +27,7 @@ export class StandingStream {
 
   /** Listens while the work lasts, if the server allows. Resolves once a call may be sent. */
   async listenDuringWork(): Promise<void> {
-    const { findings, platform, channel } = this.visit;
+    const { findings, platform, egress } = this.visit;
     if (findings.refusesGet) return;
     const first = this.get({});
     this.whenFree(first, Number.POSITIVE_INFINITY)
@@ -36,7 +36,7 @@ export class StandingStream {
         if (error instanceof Refusal && error.httpStatus === 405) findings.refusesGet = true;
         // Servers that have no such stream refuse it in many ways.
         if (error instanceof Refusal || this.wire.peer.signal.aborted) return;
-        const reason = channel.redactor.text(`${error.message}`);
+        const reason = egress.redactor.text(`${error.message}`);
         platform.log.warn({ reason }, "An upstream session's GET stream was lost during a request");
       });
     await this.wire.within(HEADERS_WAIT_MS, first);

@@ -4,7 +4,7 @@ import type { JsonObject } from '../../core/json';
 import { TRAITS } from '../../mcp/revisions';
 import type { RpcRequest } from '../../mcp/rpc';
 import { BackendError } from '../../outbound/backend-error';
-import type { OutboundResponse } from '../../outbound/channel';
+import type { OutboundResponse } from '../../outbound/egress';
 import { cancelUnanswered, initialize, setLogLevel } from './handshake';
 import type { Cursor } from './messages';
 import { capabilitiesFor, sessionParams } from './params';

@@ -3,7 +3,7 @@ import type { TraceContext } from '../../core/caller';
 import type { JsonObject } from '../../core/json';
 import type { ClientProfile } from '../../mcp/client';
 import type { Revision } from '../../mcp/revisions';
-import type { Channel } from '../../outbound/channel';
+import type { Egress } from '../../outbound/egress';
 import type { Platform } from '../../store/platform';
 
 /** Hears what the upstream sends besides responses. */
@@ -43,7 +43,7 @@ export interface Findings {
 export interface Visit {
   readonly platform: Platform;
   readonly url: string;
-  readonly channel: Channel;
+  readonly egress: Egress;
   readonly client: ClientProfile;
   /** Without it, notifications are dropped and requests refused. */
   readonly listener?: Listener;

@@ -2,7 +2,7 @@
 import { setMaxListeners } from 'node:events';
 import { type JsonObject, stringifyJson } from '../../core/json';
 import type { RpcMessage, RpcRequest } from '../../mcp/rpc';
-import type { OutboundResponse } from '../../outbound/channel';
+import type { OutboundResponse } from '../../outbound/egress';
 import { type Cursor, messagesOf, NotMcp, parseMessages, readEvents } from './messages';
 import { Peer } from './peer';
 import { isTurnedAway, Refusal, readRefusal } from './refusal';
@@ -112,11 +112,11 @@ export class Wire {
     message?: RpcMessage,
     signal?: AbortSignal,
   ): Promise<OutboundResponse> {
-    const { channel, url, trace } = this.visit;
+    const { egress, url, trace } = this.visit;
     const kinds: Headers = message
       ? { accept: 'application/json, text/event-stream', 'content-type': 'application/json' }
       : { accept: 'text/event-stream' };
-    const response = await channel.request({
+    const response = await egress.request({
       url: message ? this.postUrl : url,
       method,
       headers: { ...kinds, ...this.headers, ...own },
@@ -125,7 +125,7 @@ export class Wire {
       signal: signal ?? this.closed.signal,
     });
     if (response.status >= 200 && response.status < 300) return response;
-    throw await readRefusal(response, channel.redactor, message);
+    throw await readRefusal(response, egress.redactor, message);
   }
 }
 

@@ -7,7 +7,7 @@ import type { Redactor } from '../../secrets/redactor';
 import type { SignedInCall, Step } from '../call';
 
 export const redact: Step<SignedInCall> = async (call, next) => {
-  const { redactor } = call.channel;
+  const { redactor } = call.egress;
   try {
     return redactor.json(await next({ ...call, client: redacting(call.client, redactor) }));
   } catch (error) {

@@ -1,6 +1,6 @@
 /**
  * A way of signing in to a backend: one form of `config.auth`. It says what it reaches and what a request gets.
- * The channel holds it to the policy, keeps its tokens, and keeps one caller's apart from another's.
+ * The egress holds it to the policy, keeps its tokens, and keeps one caller's apart from another's.
  */
 import type { z } from 'zod';
 import type { Caller } from '../../core/caller';
