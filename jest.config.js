@@ -7,8 +7,8 @@ module.exports = {
   maxWorkers: Math.max(2, availableParallelism() - 1),
   // A worker keeps each test file's modules.
   workerIdleMemoryLimit: '1GB',
-  // Some runs leave a handle open after their last test, and would never end.
-  forceExit: true,
+  testEnvironment: '<rootDir>/test/support/leak-guard.ts',
+  globalTeardown: '<rootDir>/test/support/last-resort.ts',
   testTimeout: 60_000,
   setupFiles: ['<rootDir>/test/support/offline.ts'],
   transform: { '\\.[jt]s$': ['@swc/jest', { jsc: { target: 'es2023' } }] },
