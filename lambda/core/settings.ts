@@ -18,6 +18,7 @@ export type InternalHandler = (
 ) => string | JsonObject | Promise<string | JsonObject>;
 
 export interface OAuthSettings {
+  /** Exactly as in the tokens' `iss`. */
   readonly issuer: string;
   /** Accepted audiences, besides the URL of the resource itself. */
   readonly audiences?: readonly string[];
@@ -25,8 +26,12 @@ export interface OAuthSettings {
   readonly scopes?: Readonly<Record<string, readonly string[]>>;
   /** Toolkit ids by group. */
   readonly groups?: Readonly<Record<string, readonly string[]>>;
+  /** @default - `groups` or `cognito:groups` */
   readonly groupsClaim?: string;
-  /** Requests a minute for each subject. */
+  /**
+   * Requests a minute for each subject.
+   * @default 100
+   */
   readonly rateLimit?: number;
 }
 
