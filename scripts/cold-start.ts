@@ -56,7 +56,8 @@ export const requireBuiltins: Plugin = {
 
 /**
  * What a library loads for a feature that a function doesn't use: Fastify's route schemas, its plugins' version checks
- * and its HTTP/2 server, and pino's worker threads.
+ * and its HTTP/2 server, and pino's worker threads. Leaving them out takes 229 KB of 1,199 from what the gateway parses
+ * at start, and 11 ms of about 360 from its CPU time up to its first reply (the median of 77 paired runs on Node 24).
  */
 const UNUSED = {
   fastify: ['@fastify/ajv-compiler', '@fastify/fast-json-stringify-compiler', 'semver', 'node:http2'],

@@ -46,3 +46,17 @@ test('a lazily imported CommonJS package keeps its names, and a rebuild leaves n
   expect(run()).toBe('changed');
   expect(readdirSync(out)).toEqual(['index.mjs']);
 });
+
+test("a built-in module's names work, and those that aren't used load nothing", async () => {
+  const [entry, out] = [join(folder, 'builtins.ts'), join(folder, 'builtins')];
+  writeFileSync(
+    entry,
+    `import crypto, { hash } from 'node:crypto';
+    import { parseArgs } from 'node:util';
+    const loaded = () => process.moduleLoadList.includes('NativeModule internal/util/parse_args/parse_args');
+    console.log(crypto.hash === hash, hash('sha256', '').length, loaded(), typeof parseArgs, loaded());`,
+  );
+  await bundleFunction(entry, out);
+  const printed = execFileSync(process.execPath, [join(out, 'index.mjs')], { encoding: 'utf8', env: {} });
+  expect(printed.trim()).toBe('true 64 false function true');
+});
