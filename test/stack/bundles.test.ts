@@ -26,7 +26,8 @@ test("the gateway's cold start parses none of the libraries that only some calls
   const parsed = parsedAtStart(await bundleFunction(entry, join(folder, 'gateway')));
 
   expect(parsed).toContainEqual(expect.stringContaining('node_modules/@aws-sdk/client-dynamodb/'));
-  const heavy = /node_modules\/(zod|jose|undici|@grpc|@bufbuild|@modelcontextprotocol|@aws-sdk\/client-(?!dynamodb\/))/;
+  const heavy =
+    /node_modules\/(zod|jose|oauth4webapi|undici|@grpc|@bufbuild|@modelcontextprotocol|@aws-sdk\/client-(?!dynamodb\/))/;
   expect(parsed.filter((path) => heavy.test(path))).toEqual([]);
 });
 
