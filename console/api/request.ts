@@ -12,6 +12,7 @@ export interface RequestOptions {
   /** The revision on which a write is based. */
   readonly ifMatch?: string | number;
   readonly signal?: AbortSignal;
+  readonly timeoutMs?: number;
 }
 
 export interface Versioned<T> {
@@ -30,6 +31,8 @@ export class ApiError extends Error {
   }
 }
 
+/** A deployed admin API answers within 30 seconds, or not at all. */
+const TIMEOUT_MS = 45_000;
 const GZIP_ABOVE_BYTES = 1024 * 1024;
 /** An answer wraps definitions that may themselves be as deep as the limit. */
 const ANSWER_DEPTH = 2 * LIMITS.jsonDepth;
@@ -44,19 +47,30 @@ export async function request<T>(method: string, at: string, options?: RequestOp
 }
 
 export async function exchange<T>(method: string, at: string, options: RequestOptions = {}): Promise<Versioned<T>> {
-  const { query = {}, ifMatch, signal } = options;
+  const { query = {}, ifMatch, timeoutMs = TIMEOUT_MS } = options;
   const given = Object.entries(query).filter(([, value]) => value !== undefined && value !== '');
   const url = new URL(`/api${at}`, location.origin);
   for (const [name, value] of given) url.searchParams.set(name, String(value));
 
   const { body, headers } = await encode(options.body);
   const allHeaders = { ...headers, ...tokenHeader(), ...(ifMatch !== undefined && { 'if-match': String(ifMatch) }) };
-  const response = await fetch(url, { method, body, headers: allHeaders, signal, credentials: 'omit' }).catch(() => {
-    throw new ApiError("The gateway can't be reached. Is the command that serves this page still running?");
-  });
+  const deadline = AbortSignal.timeout(timeoutMs);
+  const signal = AbortSignal.any(options.signal ? [options.signal, deadline] : [deadline]);
+  const unanswered = (): never => {
+    const why = deadline.aborted
+      ? `It didn't answer in ${timeoutMs / 1_000} seconds.`
+      : 'Is the command that serves this page still running?';
+    const doubt =
+      method === 'GET' || query.dry_run ? '' : ' It may have acted on this request: look before you repeat it.';
+    throw new ApiError(`The gateway can't be reached. ${why}${doubt}`);
+  };
+  const response = await fetch(url, { method, body, headers: allHeaders, signal, credentials: 'omit' }).catch(
+    unanswered,
+  );
+  const text = await response.text().catch(unanswered);
 
   const isJson = response.headers.get('content-type')?.includes('json');
-  const value = isJson ? parseJson(await response.text(), 'The answer', ANSWER_DEPTH) : undefined;
+  const value = isJson ? parseJson(text, 'The answer', ANSWER_DEPTH) : undefined;
   if (response.ok) return { value: value as T, etag: response.headers.get('etag') ?? undefined };
   const error: JsonObject = isJsonObject(value) && isJsonObject(value.error) ? value.error : {};
   const message = String(error.message ?? `The gateway answered with HTTP ${response.status}.`);

@@ -1,22 +1,25 @@
 /** What surrounds every view. */
 import { type ReactNode, useEffect, useRef } from 'react';
 import { Link, NavLink, Outlet, useLocation, useRouteError } from 'react-router';
+import { useOutage, usePulse } from '../api/outage';
 import { useInfo } from '../api/reads';
 import { Heading } from '../ui/layout';
-import { Failure } from '../ui/states';
+import { Failure, Notice } from '../ui/states';
 import { Toasts } from '../ui/toasts';
+import { ignoreHeldEnter, keepFocus } from './keyboard';
 
 export function Frame(): ReactNode {
   const info = useInfo().data;
   const main = useRef<HTMLElement>(null);
   const { pathname } = useLocation();
 
-  // A link that goes with its view would otherwise send the keyboard back to the top of the page.
+  useEffect(ignoreHeldEnter, []);
+  useEffect(() => keepFocus(main.current as HTMLElement), []);
+
   const shown = useRef(pathname);
   useEffect(() => {
     if (shown.current === pathname) return;
     shown.current = pathname;
-    if (document.activeElement === document.body) main.current?.focus({ preventScroll: true });
     scrollTo(0, 0);
   }, [pathname]);
 
@@ -47,11 +50,24 @@ export function Frame(): ReactNode {
           </code>
         )}
       </header>
+      <Outage />
       <main ref={main} tabIndex={-1} className="stack">
         <Outlet />
       </main>
       <Toasts />
     </>
+  );
+}
+
+function Outage(): ReactNode {
+  usePulse();
+  const outage = useOutage();
+  return (
+    outage && (
+      <div className="outage">
+        <Notice tone="bad">{outage} This page may be out of date, and keeps trying.</Notice>
+      </div>
+    )
   );
 }
 

@@ -1,6 +1,6 @@
 import { AlertDialog } from '@base-ui/react/alert-dialog';
-import { useMutation } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
+import { useAction } from '../api/action';
 import { Action, Form, type Values } from './fields';
 import { Failure } from './states';
 
@@ -9,7 +9,7 @@ interface Question {
   readonly consequence: string;
   /** The label of the button that goes ahead. */
   readonly verb: string;
-  /** The dialog stays up until this succeeds, and shows why if it doesn't. */
+  /** The dialog can't be closed while this runs. It goes when this succeeds, and shows why if it doesn't. */
   readonly act: (values: Values) => unknown;
   /** Fields that the action needs. */
   readonly children?: ReactNode;
@@ -18,9 +18,13 @@ interface Question {
 type ConfirmProps = Question & { open: boolean; onClose: () => void };
 
 export function Confirm({ open, onClose, title, consequence, verb, act, children }: ConfirmProps): ReactNode {
-  const action = useMutation({ mutationFn: async (values: Values) => act(values), onSuccess: onClose });
+  const action = useAction({ mutationFn: async (values: Values) => act(values), onSuccess: onClose, once: true });
   return (
-    <AlertDialog.Root open={open} onOpenChange={onClose} onOpenChangeComplete={() => action.reset()}>
+    <AlertDialog.Root
+      open={open}
+      onOpenChange={() => action.isPending || onClose()}
+      onOpenChangeComplete={() => action.isPending || action.reset()}
+    >
       <AlertDialog.Portal>
         <AlertDialog.Backdrop className="backdrop" />
         <AlertDialog.Popup className="dialog">
@@ -30,8 +34,8 @@ export function Confirm({ open, onClose, title, consequence, verb, act, children
             {children}
             <Failure error={action.error} />
             <div className="actions end">
-              <AlertDialog.Close>Cancel</AlertDialog.Close>
-              <Action className="primary danger" busy={action.isPending}>
+              <AlertDialog.Close disabled={action.isPending}>Cancel</AlertDialog.Close>
+              <Action className="primary danger" busy={action.busy}>
                 {verb}
               </Action>
             </div>

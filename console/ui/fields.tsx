@@ -1,5 +1,6 @@
 /** Labelled controls, and the forms that hold them. */
 import { type ComponentProps, type ReactNode, useId } from 'react';
+import { Link } from 'react-router';
 
 interface Labelled {
   readonly label: string;
@@ -87,15 +88,28 @@ export function Form({ onSubmit, ...rest }: FormProps): ReactNode {
   );
 }
 
-/** While busy it keeps the keyboard's focus, which a disabled button would lose. */
+/** While busy it keeps the keyboard's focus, which a disabled button would lose. A double click presses it once. */
 export function Action({ busy, onClick, ...rest }: ComponentProps<'button'> & { busy: boolean }): ReactNode {
   return (
     <button
       type={onClick ? 'button' : 'submit'}
       className="primary"
       aria-disabled={busy}
-      onClick={(event) => (busy ? event.preventDefault() : onClick?.(event))}
+      onClick={(event) => (busy || event.detail > 1 ? event.preventDefault() : onClick?.(event))}
       {...rest}
     />
+  );
+}
+
+/** A form's way out. It isn't offered while the form's action is under way, which leaving would not stop. */
+export function Cancel({ to, busy }: { to: string; busy: boolean }): ReactNode {
+  return busy ? (
+    <button type="button" disabled>
+      Cancel
+    </button>
+  ) : (
+    <Link className="button" to={to}>
+      Cancel
+    </Link>
   );
 }

@@ -1,6 +1,7 @@
 /** Loading, empty and failed: what a view shows when it has nothing else to show. */
 import type { UseInfiniteQueryResult } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
+import { useOutage } from '../api/outage';
 import type { Tone } from './badge';
 
 interface Read<T> {
@@ -11,7 +12,9 @@ interface Read<T> {
 
 /** What was read stays up if a later read fails, so that an edit in progress is never lost to it. */
 export function Loaded<T>({ read, children }: { read: Read<T>; children: (data: T) => ReactNode }): ReactNode {
-  const { data, error, refetch } = read;
+  const { data, refetch } = read;
+  // The frame's notice speaks for every read that an outage fails.
+  const error = useOutage() ? null : read.error;
   return (
     <>
       {error && (
@@ -22,7 +25,7 @@ export function Loaded<T>({ read, children }: { read: Read<T>; children: (data: 
           </button>
         </Notice>
       )}
-      {data === undefined ? !error && <Loading /> : children(data)}
+      {data === undefined ? !read.error && <Loading /> : children(data)}
     </>
   );
 }

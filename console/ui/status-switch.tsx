@@ -1,6 +1,6 @@
 import { Switch } from '@base-ui/react/switch';
-import { useMutation } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
+import { useAction } from '../api/action';
 import type { Status } from '../api/answers';
 import { request } from '../api/request';
 import { Confirm } from './confirm';
@@ -21,7 +21,7 @@ export function StatusSwitch({ at, name, status, consequence }: StatusSwitchProp
     await request('PATCH', at, { body: { status: to } });
     announce(`${name} is ${to}`);
   };
-  const enable = useMutation({ mutationFn: () => turn('enabled'), onError: ({ message }) => announce(message, 'bad') });
+  const enable = useAction({ mutationFn: () => turn('enabled'), onError: ({ message }) => announce(message, 'bad') });
   return (
     <>
       <Switch.Root
