@@ -45,4 +45,6 @@ export interface Access {
   authorize(request: AccessRequest): Promise<Clearance>;
   /** The protected-resource metadata of `resource`; undefined if the gateway takes no OAuth tokens. */
   metadata(resource: string, toolkitIds: readonly string[]): object | undefined;
+  /** The issuer's own metadata, which clients of 2025-03-26 look for at the gateway; undefined likewise. */
+  issuerMetadata(): Promise<object | undefined>;
 }

@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache';
 import type { Audit } from '../audit/audit';
 import { hasCode } from '../core/errors';
 import type { ToolkitReader } from '../definitions/toolkit';
@@ -6,10 +7,21 @@ import type { Access } from './access';
 import { Gate } from './gate';
 import { parseKeyText } from './keys/key-text';
 import { resourceMetadata, withChallenge } from './oauth/challenge';
+import { discoverIssuer } from './oauth/issuer-metadata';
+
+/** Anyone may ask for it, and mustn't be able to flood the issuer that way. */
+const ISSUER_METADATA_MS = 300_000;
 
 export function createAccess(platform: Platform, registry: ToolkitReader, audit: Audit): Access {
   const gate = new Gate(platform, registry, audit);
   const { oauth } = platform.settings;
+  const published = new LRUCache<string, object>({
+    max: 1,
+    ttl: ISSUER_METADATA_MS,
+    perf: platform.clock,
+    ttlResolution: 0,
+    fetchMethod: discoverIssuer,
+  });
   return {
     credential: (text) => parseKeyText(text.trim()) ?? { kind: 'token', token: text.trim() },
     authorize: (request) =>
@@ -19,5 +31,6 @@ export function createAccess(platform: Platform, registry: ToolkitReader, audit:
         throw withChallenge(error, request, oauth);
       }),
     metadata: (resource, toolkitIds) => oauth && resourceMetadata(oauth, resource, toolkitIds),
+    issuerMetadata: async () => oauth && published.fetch(oauth.issuer),
   };
 }

@@ -74,6 +74,7 @@ export function createGatewayApp(
   app.get('/sse', serve(openSse));
   app.get(METADATA, serve(metadata()));
   app.get(`${METADATA}/sse`, serve(metadata('/sse')));
+  app.get('/.well-known/oauth-authorization-server', serve(issuerMetadata));
   app.post('/mcp/message', serve(sseMessage));
   app.route({ url: '/mcp/message', method: ['GET', 'DELETE'], handler: serve(unrouted) });
   for (const path of ['/mcp', '/mcp/:toolkits']) {
@@ -88,10 +89,16 @@ export function createGatewayApp(
 function metadata(route?: '/mcp' | '/sse'): Route {
   return async ({ access }, incoming) => {
     const { resource, toolkitIds } = route ? incoming.target(route) : { resource: incoming.origin(), toolkitIds: [] };
-    const document = access.metadata(resource, toolkitIds);
-    if (!document) throw new GatewayError('not_found', 'This gateway takes API keys, not OAuth tokens');
-    incoming.reply.send(document);
+    incoming.reply.send(access.metadata(resource, toolkitIds) ?? refuseOAuth());
   };
+}
+
+async function issuerMetadata({ access }: Gateway, { reply }: Incoming): Promise<void> {
+  reply.send((await access.issuerMetadata()) ?? refuseOAuth());
+}
+
+function refuseOAuth(): never {
+  throw new GatewayError('not_found', 'This gateway takes API keys, not OAuth tokens');
 }
 
 /** A client that tries Streamable HTTP on `/sse` takes the 405 as its cue to fall back. */

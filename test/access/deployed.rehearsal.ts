@@ -38,6 +38,14 @@ beforeAll(async () => {
 }, 300_000);
 afterAll(() => site.close());
 
+test("the issuer's metadata is served on the gateway's origin", async () => {
+  const { issuer, token_endpoint } = await (
+    await fetch(`${site.mcpUrl}/.well-known/oauth-authorization-server`)
+  ).json();
+  expect(token_endpoint).toBe(`${issuer}/token`);
+  expect(issuer).not.toBe(site.mcpUrl);
+});
+
 test.each(['/mcp/orders', '/mcp?id=orders'])('a user signs in at %s, and the call is traced', async (path) => {
   const backend = await site.backend(() => 'Shipped');
   await site.toolkit({ id: 'orders', tools: [httpTool('track', backend.url)] }, { allowed_targets: [backend.url] });

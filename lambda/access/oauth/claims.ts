@@ -12,6 +12,9 @@ export function principalOf(oauth: OAuthSettings, claims: JsonObject, resource: 
   const expiresAt = Number(claims.exp) * 1000;
   if (!(expiresAt > now)) throw invalidToken('it has expired');
   if (claims.token_use === 'id' || claims.at_hash !== undefined) throw invalidToken('it is an ID token');
+  // Whoever stole such a token would present it just so.
+  if (claims.cnf != null)
+    throw invalidToken('it is bound to a key, by DPoP or mutual TLS, and the gateway takes bearer tokens only');
   if (typeof claims.sub !== 'string' || claims.sub === '' || claims.sub.length > MAX_SUBJECT_LENGTH) {
     throw invalidToken(`its 'sub' claim must be 1 to ${MAX_SUBJECT_LENGTH} characters`);
   }
@@ -36,10 +39,17 @@ export function invalidToken(reason: string): GatewayError {
 /** A token for the gateway's origin serves each of its URLs. Scopes and groups still decide the toolkits. */
 function isMeantFor(oauth: OAuthSettings, claims: JsonObject, resource: string): boolean {
   const { origin } = new URL(resource);
-  const accepted = [resource, origin, `${origin}/`, ...(oauth.audiences ?? [])];
+  const accepted = [resource, origin, ...(oauth.audiences ?? [])].map(canonicalAudience);
   // Cognito leaves `aud` out unless the client asked for a resource, and then only its app client says who it is for.
   const audiences = claims.aud ?? (claims.token_use === 'access' ? claims.client_id : undefined);
-  return strings(audiences).some((audience) => accepted.includes(audience));
+  return strings(audiences).some((audience) => accepted.includes(canonicalAudience(audience)));
+}
+
+/** Clients and issuers differ in a URL's final slash, default port, escapes and the case of its host. */
+function canonicalAudience(audience: string): string {
+  if (!/^https?:\/\/[^@#]*$/i.test(audience) || !URL.canParse(audience)) return audience;
+  const { origin, pathname, search } = new URL(audience);
+  return origin + (pathname.replace(/\/$/, '') + search).replace(/%2B/gi, '+');
 }
 
 function scopesOf({ scopes = {} }: OAuthSettings, claims: JsonObject): string[] {

@@ -1,16 +1,20 @@
 /** Verifies JWT access tokens. This module, and jose with it, is loaded when the first token arrives. */
-import { errors, type JWTVerifyGetKey, jwtVerify } from 'jose';
+import { decodeProtectedHeader, errors, type JWSHeaderParameters, jwtVerify } from 'jose';
 import { LRUCache } from 'lru-cache';
 import type { Clock } from '../../core/clock';
 import { digest } from '../../core/digest';
-import { GatewayError } from '../../core/errors';
 import { type JsonObject, parseJson } from '../../core/json';
 import type { OAuthSettings } from '../../core/settings';
 import type { Principal } from '../principal';
 import { invalidToken, principalOf } from './claims';
-import { issuerKeys } from './issuer-keys';
+import { type IssuerKeys, issuerKeys } from './issuer-keys';
 
-const ALGORITHMS = ['RS', 'PS', 'ES'].flatMap((family) => [256, 384, 512].map((bits) => family + bits));
+const ALGORITHMS = [
+  ...['RS', 'PS', 'ES'].flatMap((family) => [256, 384, 512].map((bits) => family + bits)),
+  'EdDSA',
+  'Ed25519',
+];
+const NOT_SIGNED = "it is not signed with one of the issuer's keys";
 /** For an issuer whose clock is ahead. It doesn't prolong a token: expiry is checked exactly, on each request. */
 const CLOCK_TOLERANCE_S = 30;
 const SIGNATURE_TRUSTED_MS = 60_000;
@@ -21,7 +25,7 @@ interface Signed {
 }
 
 export class TokenVerifier {
-  private readonly keys: JWTVerifyGetKey;
+  private readonly keys: IssuerKeys;
   private readonly signed = new LRUCache<string, Signed>({ max: 2_000, maxSize: 4 * 1024 * 1024 });
 
   constructor(
@@ -42,17 +46,33 @@ export class TokenVerifier {
   }
 
   private async checkSignature(token: string): Promise<JsonObject> {
-    await jwtVerify(token, this.keys, {
-      issuer: this.oauth.issuer,
-      algorithms: [...ALGORITHMS, 'EdDSA', 'Ed25519'],
-      requiredClaims: ['exp'],
-      clockTolerance: CLOCK_TOLERANCE_S,
-      currentDate: new Date(this.clock.now()),
-    }).catch((error: unknown) => {
-      throw error instanceof GatewayError ? error : invalidToken(reasonFor(error));
-    });
-    // Parsed again so that a 64-bit id in a claim reaches a backend with its digits.
-    return parseJson(Buffer.from(token.split('.')[1] ?? '', 'base64url').toString(), 'The token') as JsonObject;
+    const header = headerOf(token);
+    if (!ALGORITHMS.includes(header.alg ?? '')) throw invalidToken(NOT_SIGNED);
+    for await (const key of this.keys(header)) {
+      try {
+        await jwtVerify(token, key, {
+          issuer: this.oauth.issuer,
+          algorithms: ALGORITHMS,
+          requiredClaims: ['exp'],
+          clockTolerance: CLOCK_TOLERANCE_S,
+          currentDate: new Date(this.clock.now()),
+        });
+      } catch (error) {
+        if (error instanceof errors.JWSSignatureVerificationFailed) continue;
+        throw invalidToken(reasonFor(error));
+      }
+      // Parsed again so that a 64-bit id in a claim reaches a backend with its digits.
+      return parseJson(Buffer.from(token.split('.')[1] ?? '', 'base64url').toString(), 'The token') as JsonObject;
+    }
+    throw invalidToken(NOT_SIGNED);
+  }
+}
+
+function headerOf(token: string): JWSHeaderParameters {
+  try {
+    return decodeProtectedHeader(token) as JWSHeaderParameters;
+  } catch {
+    throw invalidToken('it is not a signed JWT');
   }
 }
 
@@ -61,5 +81,5 @@ function reasonFor(error: unknown): string {
   if (error instanceof errors.JWTExpired) return 'it has expired';
   if (error instanceof errors.JWTClaimValidationFailed) return `its '${error.claim}' claim is missing or wrong`;
   if (error instanceof errors.JWSInvalid || error instanceof errors.JWTInvalid) return 'it is not a signed JWT';
-  return "it is not signed with one of the issuer's keys";
+  return NOT_SIGNED;
 }
