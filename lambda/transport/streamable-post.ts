@@ -16,9 +16,10 @@ import type { Gateway } from './gateway';
 import type { Conversation } from './in-flight';
 import { type Incoming, SESSION_HEADER, type Target } from './incoming';
 import { listen } from './listen';
+import { checkArgumentHeaders, checkStandardHeaders } from './mirrored-headers';
 import { receive } from './receive';
 import { respond } from './respond';
-import { checkArgumentHeaders, namedRevision, statelessClient } from './stateless';
+import { checkProposedRevision, namedRevision, statelessClient } from './stateless';
 
 export async function streamablePost(gateway: Gateway, incoming: Incoming): Promise<void> {
   const target = incoming.target('/mcp');
@@ -26,7 +27,10 @@ export async function streamablePost(gateway: Gateway, incoming: Incoming): Prom
   let stateless: ClientProfile | undefined;
   try {
     envelope = incoming.envelope();
-    stateless = envelope.requests[0] && statelessClient(incoming, envelope.requests[0]);
+    [stateless] = envelope.requests.map((request) => statelessClient(incoming, request));
+    for (const message of envelope.messages) {
+      if ('method' in message) checkStandardHeaders(incoming, message, stateless !== undefined);
+    }
   } catch (error) {
     // Clients probe with any body for the 401 that starts their sign-in.
     await gateway.access.authorize({ ...target, requests: 0, maxAgeMs: FRESH_MS });
@@ -46,7 +50,8 @@ export async function streamablePost(gateway: Gateway, incoming: Incoming): Prom
 
   const conversation = { incoming, clearance, client, session };
   if (stateless && first.method === 'subscriptions/listen') return listen(gateway, conversation, target, first);
-  if (stateless) await checkArgumentHeaders(incoming, clearance, first);
+  for (const request of envelope.requests)
+    await checkArgumentHeaders(incoming, clearance, request, stateless !== undefined);
   return respond(gateway, conversation, envelope);
 }
 
@@ -69,6 +74,7 @@ async function initialize(
   clearance: Clearance,
   request: RpcRequest,
 ): Promise<Conversation> {
+  checkProposedRevision(incoming, request);
   const client = negotiate(request.params);
   checkStorable(client);
   const { id, channel } = sessions.mint();
