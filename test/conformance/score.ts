@@ -10,22 +10,45 @@ interface Check {
   errorMessage?: string;
 }
 
+const describe = ({ id, status, errorMessage = '' }: Check) => `${status} ${id} ${errorMessage}`;
+const having = (wanted: string, checks: Check[]) => checks.filter(({ status }) => status === wanted);
+
 /** Stricter than the suite's own verdict: a warning or a skipped check, as for an undeclared `listChanged`, fails. */
 export function faultsIn(checks: Check[] = []) {
-  const faults = checks
-    .filter(({ status }) => status !== 'SUCCESS' && status !== 'INFO')
-    .map(({ id, status, errorMessage = '' }) => `${status} ${id} ${errorMessage}`);
+  const faults = checks.filter(({ status }) => status !== 'SUCCESS' && status !== 'INFO').map(describe);
   return faults.length === 0 && !checks.some(({ status }) => status === 'SUCCESS') ? ['No check ran'] : faults;
 }
 
-/** Each scenario that the revision requires, with its faults in the results that the suite wrote to `folder`. */
-export function score(revision: string, folder: string) {
-  const required: string[] = load(readFileSync(join(SUITE, `requirements/${revision}.yaml`), 'utf8')).server;
-  const results = new Map(
+/** The checks of each scenario that the suite wrote to `folder`. */
+function resultsIn(folder: string): Map<string, Check[]> {
+  return new Map(
     readdirSync(folder, { recursive: true, encoding: 'utf8' }).flatMap((path) => {
       const scenario = /^server-(.+)-\d{4}-\d\d-\d\dT[^/]*.checks\.json$/.exec(path)?.[1];
       return scenario ? [[scenario, JSON.parse(readFileSync(join(folder, path), 'utf8'))]] : [];
     }),
   );
+}
+
+/** Each scenario that the revision requires, with its faults in the results in `folder`. */
+export function score(revision: string, folder: string) {
+  const required: string[] = load(readFileSync(join(SUITE, `requirements/${revision}.yaml`), 'utf8')).server;
+  const results = resultsIn(folder);
   return required.map((scenario) => ({ scenario, faults: faultsIn(results.get(scenario)) }));
+}
+
+/**
+ * Each scenario that passed in `direct`, required or not, with its faults in the results in `folder`. The verdict is
+ * the suite's own, which only a failure spoils, since another's server needn't have every optional feature.
+ */
+export function scoreAgainst(direct: string, folder: string) {
+  const results = resultsIn(folder);
+  return [...resultsIn(direct)]
+    .filter(([, checks]) => checks.length > 0 && having('FAILURE', checks).length === 0)
+    .map(([scenario, directly]) => {
+      const checks = results.get(scenario) ?? [];
+      const faults = checks.length === 0 ? ['No check ran'] : having('FAILURE', checks).map(describe);
+      const inherited = having('WARNING', directly).map(({ id }) => id);
+      const warnings = having('WARNING', checks).filter(({ id }) => !inherited.includes(id));
+      return { scenario, faults, warnings: warnings.map(describe) };
+    });
 }
