@@ -5,9 +5,11 @@
 import type { Clearance } from '../access/access';
 import { digest } from '../core/digest';
 import type { JsonObject } from '../core/json';
+import { type Audience, audienceOf } from '../definitions/audience';
 import type { ListKind, Offering, Tool, Toolkit } from '../definitions/toolkit';
+import type { ClientProfile } from '../mcp/client';
 import { CALL_TOOL, SEARCH_TOOL } from './discovery/listing';
-import { type Located, locate } from './names';
+import { type Located, locate, shownName } from './names';
 import { matchesTemplate } from './uri-template';
 
 export type OfferingField = 'prompts' | 'resources' | 'resourceTemplates';
@@ -22,7 +24,16 @@ export function kindOf(field: ListField): ListKind {
 }
 
 export class Catalogue {
-  constructor(private readonly clearance: Clearance) {}
+  /** With a version, it is the key for what is cached of a list. */
+  readonly audience: Audience;
+
+  /** @param client Needless for versions, which are the same for every audience. */
+  constructor(
+    private readonly clearance: Clearance,
+    client?: ClientProfile,
+  ) {
+    this.audience = client ? audienceOf(client) : 'handshake';
+  }
 
   /** Enabled, and in the order in which the connection names them. */
   get toolkits(): readonly Toolkit[] {
@@ -47,6 +58,12 @@ export class Catalogue {
 
   async offerings(toolkit: Toolkit, field: OfferingField): Promise<Offering[]> {
     return (await toolkit[field]()).filter(({ listed }) => this.clearance.view.shows(toolkit, kindOf(field), listed));
+  }
+
+  /** One toolkit's share of a list, under the names that the caller uses. */
+  async shown(toolkit: Toolkit, field: ListField): Promise<JsonObject[]> {
+    const listed = await this.listed(toolkit, field);
+    return listed.map((each) => ({ ...each, name: shownName(this.toolkits, { toolkit, name: String(each.name) }) }));
   }
 
   /** One toolkit's share of a list, under its own names. */
