@@ -33,10 +33,14 @@ export function lazyStandIns(entry: string): Plugin {
 }
 
 /**
- * esbuild copies a required module's own properties, and that alone loads the lazy ones of these: `node:util`'s bring
- * in worker threads. Inherited properties are left until they are read.
+ * esbuild copies a required module's own properties for each importer, which takes time and loads the lazy ones:
+ * `node:util`'s bring in worker threads. Inherited ones are left until they are read. A module that is a class, or the
+ * process, must be itself.
  */
-const HAS_LAZY_PROPERTIES = /^(node:)?(buffer|crypto|util)$/;
+function canBeInherited(name: string): boolean {
+  const builtin = process.getBuiltinModule(name);
+  return typeof builtin === 'object' && builtin !== process;
+}
 
 /** Importing a built-in module evaluates all its lazy exports, and `node:http`'s load the whole of undici. */
 export const requireBuiltins: Plugin = {
@@ -48,7 +52,7 @@ export const requireBuiltins: Plugin = {
     bundler.onLoad({ filter: /./, namespace: 'builtin' }, ({ path }) => {
       const builtin = `require(${JSON.stringify(path)})`;
       return {
-        contents: `module.exports = ${HAS_LAZY_PROPERTIES.test(path) ? `Object.create(${builtin})` : builtin};`,
+        contents: `module.exports = ${canBeInherited(path) ? `Object.create(${builtin})` : builtin};`,
       };
     });
   },

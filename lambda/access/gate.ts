@@ -1,9 +1,10 @@
 /** Checks each request against the present state of its credential and toolkits, then against its rate limit. */
-import { isDeepStrictEqual } from 'node:util';
+
 import { LRUCache } from 'lru-cache';
 import type { Audit } from '../audit/audit';
 import { digest } from '../core/digest';
 import { GatewayError, hasCode } from '../core/errors';
+import { isSame } from '../core/json';
 import { isToolkitId } from '../core/names';
 import type { ToolkitReader } from '../definitions/toolkit';
 import type { Platform } from '../store/platform';
@@ -47,7 +48,7 @@ export class Gate {
 
     const { allowances, ...clearance } = decided.value;
     this.granted.set(visitor, allowances);
-    if (requests > 0 && !isDeepStrictEqual(allowances, expected)) {
+    if (requests > 0 && !isSame(allowances, expected)) {
       admission?.cancel();
       admission = await this.limiter.admit(allowances, requests);
     }

@@ -11,7 +11,7 @@ export type JsonObject = { [key: string]: Json | undefined };
 // Lambda's Node prints exact numbers itself. On Node 20 they cross the printer as strings under a prefix that no
 // input can guess, which takes far more memory.
 const { rawJSON } = JSON as { rawJSON?: (text: string) => object };
-const MARK = crypto.randomUUID();
+const MARK = rawJSON ? '' : crypto.randomUUID();
 const MARKED = new RegExp(`"${MARK}([^"]*)"`, 'g');
 let marking = false;
 
