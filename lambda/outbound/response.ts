@@ -21,14 +21,16 @@ const MAX_ENCODINGS = 2;
 export class DecodedResponse implements OutboundResponse {
   readonly status: number;
   readonly headers: IncomingHttpHeaders;
+  readonly path: string;
   private readonly bodiless: boolean;
 
   constructor(
     private readonly wire: WireResponse,
-    private readonly request: Pick<WireRequest, 'method' | 'signal'>,
+    private readonly request: Pick<WireRequest, 'url' | 'method' | 'signal'>,
   ) {
     this.status = wire.status;
     this.headers = wire.headers;
+    this.path = request.url.pathname;
     this.bodiless = request.method === 'HEAD' || wire.status === 204 || wire.headers['content-length'] === '0';
   }
 

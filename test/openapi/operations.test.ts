@@ -13,12 +13,18 @@ const namesOf = (ids) => {
 describe('names', () => {
   test('two 70-character ids that differ at the end get short names that depend on nothing else', () => {
     const [a, b] = ['A', 'B'].map((end) => [`/${end}`, `${'retrieveCustomerAccount'.repeat(3)}${end}`]);
-    const names = [
-      'retrieveCustomerAccountr_stomerAccountA_ad47406d',
-      'retrieveCustomerAccountr_stomerAccountB_0d2a48c3',
-    ];
+    const names = ['retrieveAccountretrieveCustomerAccountA_ad47', 'retrieveAccountretrieveCustomerAccountB_0d2a'];
     expect(namesOf([a, b])).toEqual(names);
     expect(namesOf([b, ['/c', 'other'], a])).toEqual([names[1], 'other', names[0]]);
+  });
+
+  test.each([
+    ['deleteAdmissionregistrationV1ValidatingAdmissionPolicyBinding', 'deleteV1ValidatingAdmissionPolicyBinding'],
+    ['actions/list-selected-repositories-for-an-org-secret', 'actions_list-repositories-for-org-secret'],
+    ['dialogflow.projects.locations.agents.environments.experiments.list', 'dialogflow_environments_experiments_list'],
+    ['x'.repeat(60), 'x'.repeat(43)],
+  ])('%s loses whole words', (id, start) => {
+    expect(namesOf([['/a', id]])).toEqual([expect.stringMatching(new RegExp(`^${start}_[0-9a-f]{4}$`))]);
   });
 
   test('an id that clients would refuse, or none, gives a readable name', () => {
@@ -130,10 +136,10 @@ describe('bodies', () => {
     expect(convertOne(operation).config.body).toEqual(expected);
   });
 
-  test('a body is required unless the document says that it is not', () => {
+  test('a body is optional unless the document says that it is required', () => {
     const requiredOf = (required) =>
       convertOne({ requestBody: { ...json({ type: 'array' }), required } }).schema.required;
-    expect([true, undefined, false].map(requiredOf)).toEqual([['body'], ['body'], undefined]);
+    expect([true, undefined, false].map(requiredOf)).toEqual([['body'], undefined, undefined]);
   });
 
   test('JSON is chosen over XML', () => {
@@ -141,7 +147,14 @@ describe('bodies', () => {
       'application/xml': { schema: object({ a: text }) },
       'application/json': { schema: object({ a: text }) },
     };
-    expect(convertOne({ requestBody: { content } }).config.body).toEqual({ content_type: 'application/json' });
+    expect(convertOne({ requestBody: { content } }).config.body.content_type).toBe('application/json');
+  });
+
+  test("an object's fields go as merge patch, though JSON Patch is offered first", () => {
+    const media = { schema: object({ a: text }) };
+    const content = { 'application/json-patch+json': media, 'application/merge-patch+json': media };
+    const { config, schema } = convertOne({ requestBody: { required: true, content } });
+    expect([config.body, schema.properties]).toEqual([{ content_type: 'application/merge-patch+json' }, { a: text }]);
   });
 });
 
@@ -288,7 +301,7 @@ describe('Swagger 2', () => {
   test('a body parameter is the body', () => {
     const definitions = { Thing: object({ note: { ...text, 'x-nullable': true } }, ['note']) };
     const [tool] = swagger(
-      { parameters: [{ name: 'thing', in: 'body', schema: { $ref: '#/definitions/Thing' } }] },
+      { parameters: [{ name: 'thing', in: 'body', required: true, schema: { $ref: '#/definitions/Thing' } }] },
       { definitions },
     ).tools;
     expect(tool.mcp.inputSchema).toMatchObject(object({ note: { type: ['string', 'null'] } }, ['note']));

@@ -117,3 +117,75 @@ test.each([
 ])('%j is skipped with the reason', (schemas, reason) => {
   expect(convertOne({ requestBody: json(object({ value: ref('A') })) }, schemas).reason).toMatch(reason);
 });
+
+describe('a read-only property leaves valid input valid', () => {
+  const id = { ...text, readOnly: true };
+  const thing = (rules) => ({ ...object({ id, name: text }), ...rules });
+  const schemas = { Saved: object({ id }, ['id']), NeedsId: { required: ['id'] } };
+  test.each([
+    ['not', thing({ not: { required: ['id'] } })],
+    ['not, by $ref', thing({ not: ref('Saved') })],
+    ['not, further in', thing({ not: object({ name: { ...object({ id }, ['id']), type: undefined, enum: [1] } }) })],
+    ['if', thing({ if: { required: ['id'] }, else: { required: ['name'] }, ...JSON.parse('{"then":false}') })],
+    ['oneOf', thing({ oneOf: [{ required: ['id'] }, { required: ['name'] }] })],
+    ['oneOf, by $ref', { oneOf: [ref('Saved'), object({ name: text }, ['name'])] }],
+    ['oneOf beside anyOf', thing({ anyOf: [{}], oneOf: [{ required: ['id'] }, { required: ['name'] }] })],
+    ['every variant', { required: ['id', 'name'], oneOf: [thing({}), ref('Saved')] }],
+    ['allOf, by $ref', { allOf: [thing({}), ref('NeedsId')] }],
+    ['dependentRequired', thing({ dependentRequired: { name: ['id'] } })],
+  ])('under %s', (_, schema) => {
+    expect([{ name: 'a' }, 5].map(field(schema, schemas))).toEqual([true, false]);
+  });
+});
+
+test.each([{ type: 'array' }, { type: ['array', 'null'] }, { type: 'array', items: true }])('%j gets items', (list) => {
+  expect(convertOne({ requestBody: json(object({ list })) }).schema.properties.list.items).toEqual({});
+});
+
+test("Kubernetes' extension for an integer or a string takes both", () => {
+  expect([80, '50%', true].map(field({ ...text, 'x-kubernetes-int-or-string': true }))).toEqual([true, true, false]);
+});
+
+describe('a parent with a discriminator and no choice', () => {
+  const discriminator = { propertyName: 'kind', mapping: { cat: 'Cat', gone: 'Missing' } };
+  const schemas = {
+    Pet: { ...object({ kind: text }, ['kind']), discriminator },
+    Cat: { allOf: [ref('Pet'), object({ lives: { type: 'integer' }, chip: { readOnly: true } })] },
+    Dog: { allOf: [ref('Pet'), object({ breed: text })] },
+    Puppy: { allOf: [ref('Dog'), object({ weeks: { type: 'integer' } })] },
+  };
+  const fieldsOf = (name, more = {}) => convertOne({ requestBody: json(ref(name)) }, { ...schemas, ...more });
+
+  test("has its subtypes' fields as a body, and says when each applies", () => {
+    const { properties, required } = fieldsOf('Pet').schema;
+    expect([Object.keys(properties), required]).toEqual([['kind', 'lives', 'breed', 'weeks'], ['kind']]);
+    expect(properties.lives.description).toBe("Only when kind is 'cat'.");
+    expect(Object.keys(fieldsOf('Dog').schema.properties)).toEqual(['breed', 'kind', 'weeks']);
+  });
+
+  test('shows its subtypes further in', () => {
+    const { schema } = convertOne({ requestBody: json(object({ pet: ref('Pet') })) }, schemas);
+    expect(schema.properties.pet.anyOf).toHaveLength(4);
+    expect([{ kind: 'cat', lives: 9 }, {}].map((pet) => validatorOf(schema)({ pet }))).toEqual([true, false]);
+  });
+
+  test('is still served if a subtype is broken', () => {
+    const { schema, warnings } = fieldsOf('Pet', { Eel: { allOf: [ref('Pet'), object({ volts: ref('Missing') })] } });
+    expect(Object.keys(schema.properties)).toEqual(['kind']);
+    expect(warnings[0].reason).toMatch(/subtypes are left out: .*points to nothing/);
+  });
+});
+
+test("a discriminator's defaultMapping takes a value that is missing or names no variant", () => {
+  const discriminator = { propertyName: 'kind', defaultMapping: 'Other' };
+  const accepts = field(
+    { oneOf: [ref('Cat'), ref('Other')], discriminator },
+    { Cat: object({ kind: text }), Other: object({ note: text }, ['note']) },
+  );
+  expect([{ kind: 'Cat' }, { note: 'n' }, { kind: 'eel', note: 'n' }, {}].map(accepts)).toEqual([
+    true,
+    true,
+    true,
+    false,
+  ]);
+});

@@ -1,11 +1,11 @@
 /** A request's body: JSON, a form, multipart, text or bytes. */
 import { randomId } from '../../core/digest';
-import { GatewayError } from '../../core/errors';
-import { isJsonObject, type Json, stringifyJson } from '../../core/json';
-import { quote } from '../../core/names';
+import { isJsonObject, stringifyJson } from '../../core/json';
 import { essenceOf, isJsonType } from '../../outbound/media-type';
 import type { BodyConfig } from './config';
+import { decodeBase64, fileOf } from './files';
 import { type Placed, pairsOf } from './placement';
+import { refuseArgument } from './refusal';
 import { asText, inPairs, writePair } from './styles';
 
 export interface Body {
@@ -22,13 +22,10 @@ export function hasFields(type = 'application/json'): boolean {
   return isJsonType(type) || essenceOf(type) === FORM || essenceOf(type) === MULTIPART;
 }
 
-export function refuseArgument(name: string, fault: string): never {
-  throw new GatewayError('invalid_request', `The argument ${quote(name)} ${fault}.`);
-}
-
 export function encodeBody(placed: readonly Placed[], config: BodyConfig = {}): Body | undefined {
-  const { content_type: type = 'application/json', argument } = config;
+  const { content_type = 'application/json', array_content_type = content_type, argument } = config;
   const whole = placed.find((each) => each.argument === argument);
+  const type = Array.isArray(whole?.value) ? array_content_type : content_type;
   if (argument === undefined ? placed.length === 0 && config.required === false : !whole) return undefined;
 
   if (whole && config.encoding === 'base64')
@@ -87,24 +84,21 @@ function multipart(fields: readonly Placed[], files: readonly string[]): Body {
 /** An array makes a part of each item. */
 function partsOf({ argument, name, value, parameter }: Placed, isFile: boolean, boundary: string): Buffer[] {
   const asJson = !isFile && isJsonType(parameter.content_type);
-  const quoted = `"${name.replace(/["\r\n\\]/g, (char) => encodeURIComponent(char))}"`;
-  const disposition = `Content-Disposition: form-data; name=${quoted}${isFile ? `; filename=${quoted}` : ''}`;
   const items = Array.isArray(value) && !asJson ? value : [value];
   return items.flatMap((item) => {
     if (item === null) return [];
+    const file = isFile ? fileOf(argument, item) : undefined;
+    const filename = file ? `; filename=${quoted(file.filename ?? name)}` : '';
+    const disposition = `Content-Disposition: form-data; name=${quoted(name)}${filename}`;
+    // A part with no type is text/plain, and some servers take any part that has one for a file.
     const inferred = isFile ? BYTES : isJsonObject(item) || Array.isArray(item) ? 'application/json' : undefined;
-    const type = parameter.content_type ? concrete(parameter.content_type) : inferred;
+    const type = file?.type ?? (parameter.content_type ? concrete(parameter.content_type) : inferred);
     const head = `--${boundary}\r\n${disposition}\r\n${type ? `Content-Type: ${type}\r\n` : ''}\r\n`;
-    const content = isFile ? decodeBase64(argument, item) : Buffer.from(asJson ? stringifyJson(item) : asText(item));
+    const content = file?.content ?? Buffer.from(asJson ? stringifyJson(item) : asText(item));
     return [Buffer.from(head), content, Buffer.from('\r\n')];
   });
 }
 
-/** Node skips what isn't base64, which would turn plain text into a corrupt file. */
-function decodeBase64(argument: string, value: Json): Buffer {
-  const digits = typeof value === 'string' ? value.replace(/^data:[^,]*;base64,|[\r\n]/g, '') : undefined;
-  if (digits === undefined || !/^[\w+/-]*={0,2}$/.test(digits) || digits.length % 4 === 1) {
-    refuseArgument(argument, "must be the file's bytes in base64");
-  }
-  return Buffer.from(digits, 'base64');
+function quoted(name: string): string {
+  return `"${name.replace(/["\r\n\\]/g, (char) => encodeURIComponent(char))}"`;
 }

@@ -29,7 +29,7 @@ export function checkHttpTool(tool: BackendTool, { parameters = {}, body = {} }:
       refuseInvalid(`${field} contradicts config.body.argument, which makes ${quote(body.argument)} the whole body`);
     }
   }
-  if (body.argument === undefined && (body.encoding || !hasFields(body.content_type))) {
+  if (body.argument === undefined && (body.encoding || body.array_content_type || !hasFields(body.content_type))) {
     refuseInvalid('config.body.argument must name the argument that holds a body of this type');
   }
 }

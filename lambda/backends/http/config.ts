@@ -2,15 +2,28 @@
 import type { SchemaKit } from '../../input/kit';
 import type { ConfigWith } from '../backend';
 
-const HTTP_METHODS = ['GET', 'HEAD', 'POST', 'PUT', 'PATCH', 'DELETE', 'OPTIONS'] as const;
-const MEDIA_TYPE = /^[\w.+*-]+\/[\w.+*-]+\s*(;[\x20-\x7e]*)?$/;
+const COMMON_METHODS = ['GET', 'HEAD', 'POST', 'PUT', 'PATCH', 'DELETE', 'OPTIONS', 'QUERY'] as const;
+const WEBDAV_METHODS = [
+  'COPY',
+  'MOVE',
+  'LOCK',
+  'UNLOCK',
+  'MKCOL',
+  'PROPFIND',
+  'PROPPATCH',
+  'REPORT',
+  'SEARCH',
+] as const;
+/** Never TRACE, which would echo a tool's credentials, nor CONNECT. */
+export const HTTP_METHODS = [...COMMON_METHODS, ...WEBDAV_METHODS, 'LINK', 'UNLINK', 'MERGE', 'PURGE', 'LIST'] as const;
+export const MEDIA_TYPE = /^[\w.+*-]+\/[\w.+*-]+\s*(;[\x20-\x7e]*)?$/;
 
 /** The styles that OpenAPI defines for each place, the default first. In a body they apply to a form's fields. */
 export const PARAMETER_STYLES = {
   path: ['simple', 'label', 'matrix'],
   query: ['form', 'spaceDelimited', 'pipeDelimited', 'tabDelimited', 'deepObject'],
   header: ['simple'],
-  cookie: ['form'],
+  cookie: ['form', 'cookie'],
   body: ['form', 'spaceDelimited', 'pipeDelimited', 'tabDelimited', 'deepObject'],
 } as const;
 
@@ -29,6 +42,8 @@ export function httpFields({ z, dictionary, shortName }: SchemaKit) {
       allow_reserved: z.boolean().optional(),
       /** A JSON type sends the value as JSON text instead of in a style. In a multipart body, the part's type. */
       content_type: mediaType.optional(),
+      /** Sent when the call doesn't give the argument. */
+      default: z.string().optional(),
     })
     .superRefine(({ in: place, style }, context) => {
       const styles: readonly string[] = PARAMETER_STYLES[place];
@@ -44,11 +59,13 @@ export function httpFields({ z, dictionary, shortName }: SchemaKit) {
   const body = z.strictObject({
     /** JSON, a form, multipart, or any other type, for which `argument` holds the content. @default application/json */
     content_type: mediaType.optional(),
+    /** The type instead, when `argument` is an array: JSON Patch beside merge patch. */
+    array_content_type: mediaType.optional(),
     /** The argument that is the whole body. Without it, the body is an object of the arguments that go there. */
     argument: shortName.optional(),
     /** `base64` if `argument` holds bytes to decode; otherwise it is sent as text. */
     encoding: z.literal('base64').optional(),
-    /** The multipart fields that are files. Each value is base64, or an array of such. */
+    /** The multipart fields that are files. Each is base64 or `{ content, filename, content_type }`, or an array of such. */
     files: z.array(shortName).optional(),
     /** With `false`, a call that gives none of the body's arguments sends no body instead of an empty object. */
     required: z.boolean().optional(),

@@ -19,6 +19,6 @@ export const http: Backend<HttpFields> = {
     permitConnection(settings, policy, parseUrl(requireEndpoint(tool, 'http'), 'endpoint_url'), config);
     return [];
   },
-  isIdempotent: ({ method = 'POST' }) => method !== 'POST' && method !== 'PATCH',
+  isIdempotent: ({ method = 'POST' }) => ['GET', 'HEAD', 'OPTIONS', 'QUERY', 'PUT', 'DELETE'].includes(method),
   load: async () => createHttpExecutor(),
 };

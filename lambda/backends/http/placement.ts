@@ -16,7 +16,7 @@ export interface Placed {
 /** `{argument}`, but not the braces of `${secret:NAME}`. */
 export const PLACEHOLDER = /(?<!\$)\{([^{}]+)\}/g;
 
-const METHODS_WITH_BODY = new Set(['POST', 'PUT', 'PATCH']);
+export const METHODS_WITH_BODY: ReadonlySet<string> = new Set(['POST', 'PUT', 'PATCH', 'QUERY']);
 
 export function placeholdersIn(url: string): string[] {
   return Array.from(url.matchAll(PLACEHOLDER), (match) => match[1] as string);
@@ -34,7 +34,10 @@ export function placeArguments(tool: BackendTool, config: HttpConfig, args: Json
     if (Object.hasOwn(parameters, argument)) return parameters[argument] as Parameter;
     return { in: inUrl.includes(argument) ? 'path' : argument === body?.argument ? 'body' : rest };
   };
-  return Object.entries(args).flatMap(([argument, value]) => {
+  const defaults = Object.entries(parameters)
+    .filter(([argument, parameter]) => parameter.default !== undefined && !Object.hasOwn(args, argument))
+    .map(([argument, parameter]) => [argument, parameter.default] as const);
+  return [...Object.entries(args), ...defaults].flatMap(([argument, value]) => {
     if (value === undefined) return [];
     const parameter = placeOf(argument);
     const fixed = Object.hasOwn(tool.fixed_arguments ?? {}, argument);

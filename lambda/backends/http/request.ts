@@ -4,9 +4,10 @@ import type { OutboundRequest } from '../../outbound/egress';
 import { HEADER_VALUE } from '../../outbound/header-rules';
 import { appendQuery } from '../../outbound/urls';
 import type { BackendTool } from '../backend';
-import { encodeBody, refuseArgument } from './body';
+import { encodeBody } from './body';
 import type { HttpConfig } from './config';
 import { hasBody, PLACEHOLDER, type Placed, pairsOf, placeArguments, placeholdersIn } from './placement';
+import { refuseArgument } from './refusal';
 import { inHeader, inPath, writePair } from './styles';
 
 export type HttpRequest = Omit<OutboundRequest, 'signal' | 'trace'>;

@@ -21,6 +21,11 @@ function keepingReserved(text: string): string {
   return percentEncode(text).replace(/%(21|24|27|28|29|2A|2C|2F|3A|3F|40|5B|5D)/g, (code) => decodeURIComponent(code));
 }
 
+/** What would end a cookie, or can't stand in a header, is encoded even so. */
+function keepingCookieOctets(text: string): string {
+  return text.replace(/[^\x20-\x3a\x3c-\x7e]+/g, percentEncode);
+}
+
 function membersOf(value: object): [string, Json][] {
   return Object.entries(value).filter(([, member]) => member != null);
 }
@@ -51,12 +56,13 @@ export function inHeader(value: Json, parameter: Parameter): string {
 }
 
 function encoderOf(parameter: Parameter): Encode {
+  if (parameter.style === 'cookie') return keepingCookieOctets;
   return parameter.allow_reserved && parameter.in === 'query' ? keepingReserved : percentEncode;
 }
 
 /** For a query, a cookie or a form. */
 export function inPairs(name: string, given: Json, parameter: Parameter, encode = encoderOf(parameter)): Pair[] {
-  const { style = 'form', explode = style === 'form' } = parameter;
+  const { style = 'form', explode = style === 'form' || style === 'cookie' } = parameter;
   const value = asDeclared(given, parameter);
   if (style === 'deepObject') return nested(name, value, encode);
   if (explode && isJsonObject(value)) return membersOf(value).map(([key, member]) => [key, encode(asText(member))]);

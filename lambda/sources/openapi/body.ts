@@ -1,12 +1,14 @@
 /** A request body as arguments: one for each field of a plain object, otherwise one for the whole. */
 import type { Json, JsonObject } from '../../core/json';
 import { quote } from '../../core/names';
+import { chooseMedia, type Media } from './body-media';
 import { type OpenApiDocument, objectAt, Unservable } from './document';
-import { fileFieldSchema, fileSchema, isEncoded, isFile } from './files';
-import { BODY_KINDS, type BodyKind, essenceOf, kindOf } from './media-types';
-import { annotate, type Input, styleOf } from './parameters';
+import { fileFieldSchema, fileSchema, impliedPartType, isEncoded } from './files';
+import { kindOf } from './media-types';
+import { annotate, type Input, styleOf, withRemark } from './parameters';
 import { convertSchema } from './schema';
 import { Shape } from './shape';
+import { subtypeFields } from './subtypes';
 
 /** Rules about an object as a whole, which separate arguments can't express. */
 const WHOLE_RULES = `oneOf anyOf not if enum const patternProperties propertyNames additionalProperties
@@ -14,6 +16,7 @@ const WHOLE_RULES = `oneOf anyOf not if enum const patternProperties propertyNam
 
 export interface Body {
   readonly contentType: string;
+  readonly arrayType?: string;
   readonly inputs: readonly Input[];
   /** Whether its one input is the whole body. */
   readonly whole: boolean;
@@ -21,21 +24,13 @@ export interface Body {
   readonly optional?: boolean;
 }
 
-interface Media {
-  readonly type: string;
-  readonly kind: BodyKind;
-  readonly schema: Json | undefined;
-  readonly encoding: JsonObject;
-}
-
-export function bodyOf(document: OpenApiDocument, requestBody: JsonObject): Body | undefined {
+export function bodyOf(document: OpenApiDocument, requestBody: JsonObject, withSubtypes: boolean): Body | undefined {
   const media = chooseMedia(document, objectAt(requestBody.content));
   if (!media) return undefined;
-  // OpenAPI's default is optional, but authors mostly leave `required` out by oversight, and sending a body is valid.
-  const optional = requestBody.required === false;
+  const optional = requestBody.required !== true && requestBody.required !== 'true';
   const whole = (schema: Json, isFile = false): Body => {
     const input = { name: 'body', in: 'body', required: !optional, schema, isFile } as const;
-    return { contentType: media.type, inputs: [input], whole: true };
+    return { contentType: media.type, arrayType: media.arrayType, inputs: [input], whole: true };
   };
   const shape = new Shape(document, media.schema);
 
@@ -50,9 +45,12 @@ export function bodyOf(document: OpenApiDocument, requestBody: JsonObject): Body
   const isPlain =
     shape.properties().size > 0 &&
     !shape.parts.some((part) => WHOLE_RULES.some((keyword) => part[keyword])) &&
-    !(optional && shape.required().size > 0);
+    // Authors mostly leave `required` out by oversight, so only a body that is said to be optional is kept whole.
+    !(requestBody.required === false && shape.required().size > 0);
   if (isPlain || media.kind !== 'json') {
-    const inputs = fieldInputs(document, shape, media);
+    const inputs = fieldInputs(document, shape, media, withSubtypes).map((input) =>
+      optional ? ofOptionalBody(input) : input,
+    );
     // Only a field with an argument of its own can be a file or have a style.
     const needsFields = inputs.some((input) => input.isFile || Object.keys(input.encoding ?? {}).length > 0);
     if (isPlain || needsFields) return { contentType: media.type, inputs, whole: false, optional };
@@ -62,54 +60,37 @@ export function bodyOf(document: OpenApiDocument, requestBody: JsonObject): Body
   return whole(annotate(convertSchema(document, schema), requestBody));
 }
 
-function chooseMedia(document: OpenApiDocument, content: JsonObject): Media | undefined {
-  const offered = Object.entries(content);
-  document.spend(offered.length);
-  if (offered.length === 0) return undefined;
-
-  const rank = ({ kind, type }: Media): number => (type === 'application/json' ? -1 : BODY_KINDS.indexOf(kind));
-  const [best] = offered
-    .flatMap(([range, media]): Media[] => {
-      if (!kindOf(range)) return [];
-      const { schema, encoding } = objectAt(media);
-      const type = range.includes('*') ? typeWithin(range, new Shape(document, schema)) : range.trim();
-      return [{ type, kind: kindOf(type) as BodyKind, schema, encoding: objectAt(encoding) }];
-    })
-    .sort((a, b) => rank(a) - rank(b));
-  if (!best) throw new Unservable(`Its body would have to be written as ${quote(offered[0]?.[0] as string)}`);
-  // Bytes are all that an argument can give for a type such as protobuf, and a model can't make those.
-  const shape = new Shape(document, best.schema);
-  if (best.kind === 'bytes' && (shape.hasType('array') || shape.get('properties'))) {
-    throw new Unservable(`Its body would have to be written as ${quote(best.type)}; only JSON and forms are`);
-  }
-  return best;
+function ofOptionalBody(input: Input): Input {
+  if (!input.required) return input;
+  const schema = withRemark(input.schema, 'Required, unless the request has no body.');
+  return { ...input, required: false, requiredInBody: true, schema };
 }
 
-/** A request needs one type where the document gives a range. */
-function typeWithin(range: string, shape: Shape): string {
-  const essence = essenceOf(range);
-  if (essence === 'text/*') return 'text/plain';
-  if (/^(\*|application)\/\*(\+json)?$/.test(essence))
-    return isFile(shape) ? 'application/octet-stream' : 'application/json';
-  throw new Unservable(`Its body's type is the range ${quote(range)}, and a request needs one type`);
-}
-
-function fieldInputs(document: OpenApiDocument, shape: Shape, media: Media): Input[] {
+function fieldInputs(document: OpenApiDocument, shape: Shape, media: Media, withSubtypes: boolean): Input[] {
   const own = shape.properties();
   const required = shape.required();
   // A form's alternatives add their fields, and the backend judges the combination.
   const everything = new Shape(document, media.schema, ['allOf', 'oneOf', 'anyOf']);
   const fields = new Map([...everything.properties(), ...own]);
   for (const name of required) if (!fields.has(name)) fields.set(name, [{}]);
+  const remarks = new Map<string, string>();
+  for (const [name, { schemas, remark }] of withSubtypes ? subtypeFields(document, media.schema) : []) {
+    if (fields.has(name)) continue;
+    fields.set(name, schemas);
+    remarks.set(name, remark);
+  }
   for (const name of shape.readOnly()) fields.delete(name);
 
   return [...fields].map(([name, schemas]): Input => {
     const field = schemas.length === 1 ? schemas[0] : { [own.has(name) ? 'allOf' : 'anyOf']: schemas };
     const input = { name, in: 'body', required: required.has(name) } as const;
-    if (media.kind === 'json') return { ...input, schema: convertSchema(document, field) };
+    const remark = remarks.get(name);
+    const described = (schema: Json): Json => (remark ? withRemark(schema, remark) : schema);
+    if (media.kind === 'json') return { ...input, schema: described(convertSchema(document, field)) };
 
     const encoding = objectAt(Object.hasOwn(media.encoding, name) ? media.encoding[name] : undefined);
-    const { contentType } = encoding;
+    const contentType =
+      encoding.contentType ?? (media.kind === 'multipart' ? impliedPartType(document, field) : undefined);
     const isStyled = media.kind === 'form' || document.version !== '3.0';
     const file = media.kind === 'multipart' ? fileFieldSchema(document, field, contentType) : undefined;
     // Of a list or a range of types, which one fits the value isn't known.
@@ -117,7 +98,7 @@ function fieldInputs(document: OpenApiDocument, shape: Shape, media: Media): Inp
     const partType = isOneType && (media.kind === 'multipart' || kindOf(contentType) === 'json') && contentType;
     return {
       ...input,
-      schema: file ?? convertSchema(document, field),
+      schema: described(file ?? convertSchema(document, field)),
       isFile: file !== undefined,
       encoding: { ...(isStyled && styleOf(name, 'body', encoding)), ...(partType ? { content_type: partType } : {}) },
     };

@@ -10,9 +10,11 @@ import { pointerTokens } from '../../json-schema/local-ref';
 import { type OpenApiDocument, Unservable } from './document';
 import { convertSchema } from './schema';
 import { IN_PLACE, mapSubschemas } from './subschemas';
+import { showSubtypes } from './subtypes';
 
 const INLINE_DEPTH = 16;
 const SMALL_BYTES = 160;
+const SUBTYPES_BYTES = 32 * 1024;
 const IN_PLACE_DEPTH = 64;
 const NOTE = /^(title|description|default|deprecated|examples)$/;
 
@@ -26,14 +28,39 @@ interface Definition {
 }
 
 export class Definitions {
-  private readonly converted = new Map<string, Definition>();
-  private readonly heights = new Map<string, number>();
+  private readonly plain: Bundler;
+  private readonly withSubtypes: Bundler;
 
-  constructor(private readonly document: OpenApiDocument) {}
+  constructor(document: OpenApiDocument) {
+    this.plain = new Bundler(document, LIMITS.toolBytes, (schema) => schema);
+    this.withSubtypes = new Bundler(document, SUBTYPES_BYTES, (schema) => showSubtypes(document, schema));
+  }
 
   /** @param root Already converted. */
   bundle(root: JsonObject): JsonObject {
-    const uses = this.countUses(this.describe(root));
+    try {
+      return this.withSubtypes.bundle(root);
+    } catch (error) {
+      // A nested object takes a subtype's fields whether or not they are shown.
+      if (error instanceof Unservable) return this.plain.bundle(root);
+      throw error;
+    }
+  }
+}
+
+class Bundler {
+  private readonly converted = new Map<string, Definition>();
+  private readonly heights = new Map<string, number>();
+
+  constructor(
+    private readonly document: OpenApiDocument,
+    private readonly maxBytes: number,
+    private readonly prepare: (schema: Json) => Json,
+  ) {}
+
+  bundle(converted: JsonObject): JsonObject {
+    const root = this.describe(converted);
+    const uses = this.countUses(root);
     const names = new Map<string, string>();
     const taken = new Set<string>();
 
@@ -57,7 +84,7 @@ export class Definitions {
       return { $ref: `#/$defs/${names.get(ref)}`, ...beside };
     };
 
-    const bundled = expand(root, 0) as JsonObject;
+    const bundled = expand(root.schema, 0) as JsonObject;
     const shared: [string, Json][] = [];
     // Expanding one definition may name more, which this loop then reaches.
     for (const [ref, name] of names) shared.push([name, expand(this.get(ref).schema, 0)]);
@@ -71,8 +98,8 @@ export class Definitions {
     for (const definition of reached) {
       this.document.spend(1 + definition.refs.length);
       bytes += definition.bytes;
-      if (bytes > LIMITS.toolBytes) {
-        throw new Unservable(`Its schemas are larger than a tool's limit of ${formatBytes(LIMITS.toolBytes)}`);
+      if (bytes > this.maxBytes) {
+        throw new Unservable(`Its schemas are larger than a tool's limit of ${formatBytes(this.maxBytes)}`);
       }
       for (const ref of definition.refs) {
         if (!uses.has(ref)) reached.push(this.get(ref));
@@ -106,12 +133,13 @@ export class Definitions {
     return definition;
   }
 
-  private describe(schema: Json): Definition {
+  private describe(converted: Json): Definition {
+    const schema = this.prepare(converted);
     const refs: string[] = [];
     const inPlace: string[] = [];
     let bytes = 0;
     const visit = (node: Json, sameValue: boolean): Json => {
-      if (!isJsonObject(node) || bytes > LIMITS.toolBytes) return true;
+      if (!isJsonObject(node) || bytes > this.maxBytes) return true;
       if (typeof node.$ref === 'string') {
         refs.push(node.$ref);
         if (sameValue) inPlace.push(node.$ref);

@@ -14,9 +14,29 @@ export function fileFieldSchema(
   const withChoices = (schema: Json | undefined): Shape => new Shape(document, schema, ['allOf', 'oneOf', 'anyOf']);
   const shape = withChoices(field);
   const description = shape.get('description');
-  if (!shape.hasType('array')) return isFile(shape, partType) ? fileSchema(description) : undefined;
+  if (!shape.hasType('array'))
+    return isFile(shape, partType) ? annotate(uploadSchema(partType), { description }) : undefined;
   const isFiles = isFile(withChoices(shape.get('items')), partType);
-  return isFiles ? annotate({ type: 'array', items: fileSchema() }, { description }) : undefined;
+  return isFiles ? annotate({ type: 'array', items: uploadSchema(partType) }, { description }) : undefined;
+}
+
+function uploadSchema(types: Json | undefined): JsonObject {
+  const properties = {
+    content: fileSchema(),
+    filename: { type: 'string' },
+    content_type: { type: 'string', description: `Its media type${typeof types === 'string' ? `: ${types}` : '.'}` },
+  };
+  return { anyOf: [fileSchema(), { type: 'object', properties, required: ['content'], additionalProperties: false }] };
+}
+
+/** The type that a multipart field's schema gives its parts, where their values don't show it. */
+export function impliedPartType(document: OpenApiDocument, field: Json | undefined): Json | undefined {
+  const shape = new Shape(document, field);
+  const part = shape.hasType('array') ? new Shape(document, shape.get('items')) : shape;
+  if (isEncoded(part)) return 'application/octet-stream';
+  const type = part.get('contentMediaType');
+  // A string that holds JSON already would be written as JSON once more.
+  return typeof type === 'string' && kindOf(type) === 'json' && !isFile(part) ? undefined : type;
 }
 
 /** OpenAPI 3.0 marks raw bytes by a format, and 3.1 by their media type. */

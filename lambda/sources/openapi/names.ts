@@ -7,6 +7,10 @@ import type { Operation } from './operations';
 /** Of the 64 characters that many clients allow, this leaves 16 for the prefixes that they and sources add. */
 const TOOL_NAME_LENGTH = 48;
 const ARGUMENT_NAME = /^(?!__proto__$)[\w.-]{1,64}$/;
+/** With the separator before it. */
+const WORD = /[_-]?(?:[A-Z]?[a-z\d]+|[A-Z][A-Z\d]*(?![a-z]))/g;
+const VERB = /^(get|list|read|create|add|set|update|replace|patch|put|post|delete|remove|check|search)$/;
+const FILLER = /^(an|the|of|using)$/;
 const COMPARISONS: Readonly<Record<string, string>> = { '<': ' lt', '<=': ' lte', '>': ' gt', '>=': ' gte' };
 
 export function nameOperations(operations: readonly Operation[]): Map<Operation, string> {
@@ -27,14 +31,33 @@ export function nameOperations(operations: readonly Operation[]): Map<Operation,
 function wishedName({ fields, method, path }: Operation): string {
   const id = textAt(fields.operationId) ?? '';
   const name = (/^[\w-]+$/.test(id) ? id : joinWords(id)) || joinWords(`${method.toLowerCase()} ${path}`);
-  return name.length <= TOOL_NAME_LENGTH ? name : hashed(name, name);
+  return name.length <= TOOL_NAME_LENGTH ? name : hashed(name, name, 4);
 }
 
-/** Keeps both ends of a long name, since either may be what tells it from its neighbours. */
-function hashed(name: string, identity: string): string {
-  const suffix = `_${hash('sha256', identity).slice(0, 8)}`;
-  const room = TOOL_NAME_LENGTH - suffix.length;
-  return (name.length <= room ? name : `${name.slice(0, room - 15)}_${name.slice(-14)}`) + suffix;
+function hashed(name: string, identity: string, digits = 8): string {
+  const suffix = `_${hash('sha256', identity).slice(0, digits)}`;
+  return shortened(name, TOOL_NAME_LENGTH - suffix.length) + suffix;
+}
+
+/** Leaves out whole words. The verb and the end say what an operation does; the middle mostly says where it lives. */
+function shortened(name: string, room: number): string {
+  if (name.length <= room) return name;
+  const all = [...name.matchAll(WORD)].map(([text], at) => ({
+    text,
+    at,
+    bare: text.replace(/[_-]/g, '').toLowerCase(),
+  }));
+  const verb = all.slice(0, 4).filter(({ bare }) => VERB.test(bare));
+  const kept = new Map<string, (typeof all)[number]>();
+  let length = 0;
+  for (const word of [...all.slice(0, 1), ...verb.slice(0, 1), ...all.toReversed()]) {
+    if (kept.has(word.bare) || FILLER.test(word.bare)) continue;
+    if (length + word.text.length > room) break;
+    kept.set(word.bare, word);
+    length += word.text.length;
+  }
+  const words = [...kept.values()].sort((a, b) => a.at - b.at).map(({ text }) => text);
+  return words.length > 1 ? words.join('') : name.slice(0, room);
 }
 
 /** One name for each input. The first to have a name keeps it; a later one is named after its place too. */

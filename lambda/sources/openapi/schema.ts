@@ -4,6 +4,7 @@ import { isJsonObject, type Json, type JsonObject, parseJson } from '../../core/
 import { LIMITS } from '../../core/limits';
 import { pointerTokens } from '../../json-schema/local-ref';
 import { listAt, type OpenApiDocument, objectAt, textsAt, Unservable } from './document';
+import { allowOverlap, dropReadOnly, keepReadOnly } from './read-only';
 import { Shape } from './shape';
 import { IN_PLACE, mapSubschemas } from './subschemas';
 
@@ -11,13 +12,17 @@ const NOTES = ['title', 'description', 'default', 'deprecated', 'examples'];
 const COMBINERS = ['$ref', 'allOf', 'anyOf', 'oneOf', 'const'];
 const BOUND = /^(min|max|exclusiveM|multipleOf)/;
 const NUMBER = /^-?(0|[1-9]\d*)(\.\d+)?$/;
+const CONDITIONS = ['not', 'if'];
 const CHOICES = ['oneOf', 'anyOf'];
 
-/** @param readOnly The read-only properties of the schemas that judge the same value. */
+/**
+ * @param readOnly The read-only properties of the schemas that judge the same value, or null within a condition: there,
+ * dropping a rule would make it match more, and so refuse more.
+ */
 export function convertSchema(
   document: OpenApiDocument,
   node: Json | undefined,
-  readOnly = new Set<string>(),
+  readOnly: ReadonlySet<string> | null = new Set(),
   depth = 0,
 ): Json {
   if (depth > LIMITS.jsonDepth) throw new Unservable('One of its schemas contains itself');
@@ -28,18 +33,18 @@ export function convertSchema(
   document.spend(1 + Object.keys(node).length + listAt(node.required).length);
 
   const schema = modernise(node, document);
-  if (schema.properties || schema.required || schema.allOf) {
-    document.spend(readOnly.size);
-    readOnly = new Set([...readOnly, ...new Shape(document, node).readOnly()]);
-    dropProperties(schema, readOnly);
-  }
+  if (readOnly) readOnly = dropReadOnly(document, node, schema, readOnly);
+  else keepReadOnly(document, schema);
   if (schema.allOf) schema.allOf = listAt(schema.allOf).map((base) => withoutChoiceOf(document, node, base));
   const discriminator = node.discriminator ?? inheritedDiscriminator(document, listAt(schema.oneOf));
   if (isJsonObject(discriminator)) discriminate(document, schema, discriminator);
+  if (readOnly) allowOverlap(document, schema, readOnly);
 
-  const converted = mapSubschemas(schema, (each, keyword) =>
-    convertSchema(document, each, IN_PLACE.has(keyword) ? readOnly : undefined, depth + 1),
-  );
+  const converted = mapSubschemas(schema, (each, keyword) => {
+    // A $ref inside a condition's value stays one, since it may lead back here.
+    const isCondition = CONDITIONS.includes(keyword) || (!readOnly && (IN_PLACE.has(keyword) || !objectAt(each).$ref));
+    return convertSchema(document, each, isCondition ? null : IN_PLACE.has(keyword) ? readOnly : undefined, depth + 1);
+  });
   return node.nullable === true || node['x-nullable'] === true ? allowNull(converted) : converted;
 }
 
@@ -51,11 +56,20 @@ function modernise(node: JsonObject, document: OpenApiDocument): JsonObject {
   }
   if (!Array.isArray(node.examples)) schema.examples = node.example === undefined ? undefined : [node.example];
   // Before 3.1, whatever stands beside a $ref constrains nothing.
-  if (typeof node.$ref === 'string' && document.version !== '3.1') return pick(schema, ['$ref', ...NOTES]);
+  if (typeof node.$ref === 'string' && ['2.0', '3.0'].includes(document.version))
+    return pick(schema, ['$ref', ...NOTES]);
 
   schema.required = Array.isArray(node.required) ? [...new Set(textsAt(node.required))] : undefined;
   if (node.type === 'file') Object.assign(schema, { type: 'string', format: 'binary' });
   if (Array.isArray(node.items)) Object.assign(schema, { prefixItems: node.items, items: node.additionalItems });
+  // Model APIs refuse an array without them.
+  if ([node.type].flat().includes('array') && node.unevaluatedItems === undefined && (schema.items ?? true) === true) {
+    schema.items = {};
+  }
+  if (node.format === 'int-or-string' || node['x-kubernetes-int-or-string'] === true) {
+    const rest = [node.type].flat().filter((type) => type === 'null');
+    Object.assign(schema, { type: ['string', 'integer', ...rest], format: undefined });
+  }
   for (const [exclusive, bound] of [
     ['exclusiveMinimum', 'minimum'],
     ['exclusiveMaximum', 'maximum'],
@@ -64,18 +78,11 @@ function modernise(node: JsonObject, document: OpenApiDocument): JsonObject {
     if (node[exclusive] === false) schema[exclusive] = undefined;
   }
   // In YAML, an unquoted 1 or true among a string's values would leave no way to pass it.
-  if (node.type === 'string' && Array.isArray(node.enum)) {
+  if (schema.type === 'string' && Array.isArray(node.enum)) {
     document.spend(node.enum.length >> 2);
     schema.enum = [...new Set(node.enum.map((value) => textsAt([value])[0] ?? value))];
   }
   return schema;
-}
-
-function dropProperties(schema: JsonObject, names: ReadonlySet<string>): void {
-  const required = listAt(schema.required).filter((name) => !names.has(name as string));
-  schema.required = required.length > 0 ? required : undefined;
-  if (!isJsonObject(schema.properties)) return;
-  schema.properties = Object.fromEntries(Object.entries(schema.properties).filter(([name]) => !names.has(name)));
 }
 
 /** `Pet` is one of `Cat` and `Dog`, and `Cat` extends `Pet`: to end that loop, `Cat` gets the rest of `Pet`. */
@@ -98,7 +105,11 @@ function inheritedDiscriminator(document: OpenApiDocument, variants: readonly Js
 }
 
 /** A discriminator picks the variant, so variants may overlap; each is tied to the values that name it. */
-function discriminate(document: OpenApiDocument, schema: JsonObject, { propertyName, mapping }: JsonObject): void {
+function discriminate(
+  document: OpenApiDocument,
+  schema: JsonObject,
+  { propertyName, mapping, defaultMapping }: JsonObject,
+): void {
   const choice = CHOICES.filter((keyword) => schema[keyword]);
   if (typeof propertyName !== 'string' || choice.length !== 1) return;
   const variants = listAt(schema[choice[0] as string]);
@@ -112,6 +123,8 @@ function discriminate(document: OpenApiDocument, schema: JsonObject, { propertyN
     const own = new Shape(document, { allOf: new Shape(document, variant).properties().get(propertyName) });
     const name = pointerTokens(ref).at(-1) as string;
     const values = mapped.filter(([, target]) => target === ref || target === name).map(([value]) => value);
+    // It takes a missing value, and any that names no other.
+    if (defaultMapping === ref || defaultMapping === name) return variant;
     // Without a mapping the value is the schema's name, unless the schema lists its values itself.
     if (values.length === 0 && (own.get('enum') ?? own.get('const')) !== undefined) return variant;
     const tag = { enum: values.length > 0 ? values : [name] };

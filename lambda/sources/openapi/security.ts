@@ -5,6 +5,7 @@ import type { ToolConfig } from '../../definitions/tool-config';
 import { oauthForm } from '../../outbound/sign-in/oauth';
 import { listAt, type OpenApiDocument, objectAt, textAt, Unservable } from './document';
 import type { Inputs } from './inputs';
+import type { Input } from './parameters';
 
 interface Credential {
   /** Where it travels, as `placeOf` writes it. */
@@ -18,9 +19,13 @@ export interface Security {
   readonly parameters: readonly JsonObject[];
   /** What `config` lacks. */
   readonly missing?: string;
+  /** Whether `config` gives the Authorization header that the operation asks for. */
+  readonly isAuthorized: boolean;
 }
 
 const AUTHORIZATION = placeOf('header', 'Authorization');
+const TOKEN_NAME = /^(x[-_])?((o?auth|access|api|bearer)[-_]?)?token$/i;
+const TOKEN_DESCRIPTION = /^((an?|the|your) )?(o?auth(entication|orization)?|bearer) (access )?token(?! to )/i;
 
 export function securityOf(
   document: OpenApiDocument,
@@ -46,12 +51,22 @@ export function securityOf(
     return !given.has(place) && !reserved.has(place);
   });
 
+  const isAuthorized = given.has(AUTHORIZATION) && reserved.has(AUTHORIZATION);
   const lacks = ways.map((way) => way.filter(({ place }) => !given.has(place)));
-  if (lacks.length === 0 || lacks.some((way) => way.length === 0)) return { parameters };
+  if (lacks.length === 0 || lacks.some((way) => way.length === 0)) return { parameters, isAuthorized };
   const possible = lacks.filter((way) => way.every(({ setting }) => setting));
   if (possible.length === 0) throw new Unservable('It needs a client certificate or a challenge, such as HTTP digest');
   const advice = possible.slice(0, 3).map((way) => way.map(({ setting }) => setting).join(' and '));
-  return { parameters, missing: [...new Set(advice)].join(', or ') };
+  return { parameters, isAuthorized, missing: [...new Set(advice)].join(', or ') };
+}
+
+/**
+ * Whether an input is the token of the Authorization header once more, as Slack's documents have it. Elsewhere than
+ * in a required header, a `token` may as well be a page's or one to revoke, so its description must say so.
+ */
+export function repeatsToken({ name, in: place, required, schema }: Input): boolean {
+  if (place === 'path' || !TOKEN_NAME.test(name)) return false;
+  return (place === 'header' && required) || TOKEN_DESCRIPTION.test(textAt(objectAt(schema).description) ?? '');
 }
 
 function credentialOf(name: string, scheme: JsonObject): Credential {

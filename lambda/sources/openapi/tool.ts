@@ -1,7 +1,9 @@
 /** One operation as an `http` tool. */
 
-import type { BodyConfig, HttpMethod, Parameter } from '../../backends/http/config';
+import { type BodyConfig, HTTP_METHODS, type HttpMethod, type Parameter } from '../../backends/http/config';
+import { METHODS_WITH_BODY } from '../../backends/http/placement';
 import type { JsonObject } from '../../core/json';
+import { quote } from '../../core/names';
 import type { ToolConfig } from '../../definitions/tool-config';
 import type { SourceTool } from '../source';
 import { type Body, bodyOf } from './body';
@@ -11,7 +13,7 @@ import { acceptedType } from './media-types';
 import { nameArguments } from './names';
 import { inputsOf, type Operation } from './operations';
 import { type Input, PLACEHOLDER, parameterInputs } from './parameters';
-import { securityOf } from './security';
+import { repeatsToken, securityOf } from './security';
 import type { Servers } from './servers';
 
 const READS = { readOnlyHint: true, idempotentHint: true };
@@ -22,6 +24,7 @@ export const ANNOTATIONS: Readonly<Record<string, Record<string, boolean>>> = {
   GET: READS,
   HEAD: READS,
   OPTIONS: READS,
+  QUERY: READS,
   PUT: REPLACES,
   DELETE: REPLACES,
   PATCH: { ...ACTS, destructiveHint: true },
@@ -35,20 +38,33 @@ export interface Importing {
   readonly config: ToolConfig;
 }
 
-export function toolOf(
-  name: string,
-  operation: Operation,
-  importing: Importing,
-): { tool: SourceTool; warnings: string[] } {
+interface Imported {
+  readonly tool: SourceTool;
+  readonly warnings: readonly string[];
+}
+
+export function toolOf(name: string, operation: Operation, importing: Importing): Imported {
+  try {
+    return buildTool(name, operation, importing, true);
+  } catch (error) {
+    if (!(error instanceof Unservable)) throw error;
+    // If the fault isn't a subtype's, this throws it again.
+    const { tool, warnings } = buildTool(name, operation, importing, false);
+    return { tool, warnings: [...warnings, `The fields of its body's subtypes are left out: ${error.message}`] };
+  }
+}
+
+function buildTool(name: string, operation: Operation, importing: Importing, withSubtypes: boolean): Imported {
   const { document, definitions, servers, config } = importing;
   const { method, path, fields } = operation;
-  const annotations = ANNOTATIONS[method];
-  if (!annotations) throw new Unservable(`${method} is not served, since it would echo the tool's credentials`);
+  if (method === 'TRACE') throw new Unservable("TRACE is not served, since it would echo the tool's credentials");
+  if (!HTTP_METHODS.includes(method as HttpMethod)) throw new Unservable(`The method ${quote(method)} is not served`);
+  const annotations = ANNOTATIONS[method] ?? ACTS;
   checkPath(path);
 
   const warnings: string[] = [];
   const declared = inputsOf(document, operation);
-  const { parameters, missing } = securityOf(document, fields, declared, config);
+  const { parameters, missing, isAuthorized } = securityOf(document, fields, declared, config);
   if (missing) warnings.push(`The API needs a credential: set ${missing}`);
   if (servers.isRedirected(operation))
     warnings.push("The document names another server than usual; 'base_url' is used");
@@ -60,8 +76,14 @@ export function toolOf(
     warnings.push('An optional body is left out, since HTTP gives it no meaning on GET or HEAD');
     requestBody = undefined;
   }
-  const body = requestBody && bodyOf(document, requestBody);
-  const inputs = [...parameterInputs(document, path, parameters), ...(body?.inputs ?? [])];
+  const body = requestBody && bodyOf(document, requestBody, withSubtypes);
+  const inputs = [...parameterInputs(document, path, parameters), ...(body?.inputs ?? [])].filter((input) => {
+    if (!isAuthorized || !repeatsToken(input)) return true;
+    warnings.push(
+      `${quote(input.name)} is taken for the token in the Authorization header, and is not sent. If the API needs both, set it in 'config' or 'fixed_arguments'`,
+    );
+    return false;
+  });
   const args = new Map(nameArguments(inputs).map((argument, at) => [argument, inputs[at] as Input]));
   const accept = Object.keys(config.headers ?? {}).some((header) => /^accept$/i.test(header))
     ? undefined
@@ -75,7 +97,7 @@ export function toolOf(
       method: method as HttpMethod,
       ...(accept && { headers: { accept } }),
       parameters: parametersOf(args, body),
-      ...(body && { body: bodyConfigOf(args, body) }),
+      ...(body ? { body: bodyConfigOf(args, body) } : METHODS_WITH_BODY.has(method) && { body: { required: false } }),
     },
   };
   return { tool, warnings };
@@ -109,15 +131,26 @@ function describe({ fields, pathItem, method, path }: Operation): string {
 
 function inputSchemaOf(args: ReadonlyMap<string, Input>): JsonObject {
   const required = [...args].filter(([, input]) => input.required).map(([argument]) => argument);
+  const dependentRequired = bodyRulesOf(args);
   return {
     type: 'object',
     properties: Object.fromEntries(
       [...args].map(([argument, { schema }]) => [argument, schema === true ? {} : schema]),
     ),
     ...(required.length > 0 && { required }),
+    ...(dependentRequired && { dependentRequired }),
     // A misspelt argument would otherwise be sent somewhere, or nowhere, without a word.
     additionalProperties: false,
   };
+}
+
+/** Any field of an optional body needs its first required one, and that needs the rest: one rule for each field. */
+function bodyRulesOf(args: ReadonlyMap<string, Input>): JsonObject | undefined {
+  const fields = [...args].filter(([, input]) => input.in === 'body');
+  const [first, ...rest] = fields.filter(([, input]) => input.requiredInBody).map(([argument]) => argument);
+  if (first === undefined) return undefined;
+  const rules = fields.map(([argument]) => [argument, argument === first ? rest : [first]] as const);
+  return fields.length > 1 ? Object.fromEntries(rules.filter(([, needs]) => needs.length > 0)) : undefined;
 }
 
 function parametersOf(args: ReadonlyMap<string, Input>, body: Body | undefined): Record<string, Parameter> {
@@ -132,10 +165,16 @@ function parametersOf(args: ReadonlyMap<string, Input>, body: Body | undefined):
 
 function bodyConfigOf(
   args: ReadonlyMap<string, Input>,
-  { contentType: content_type, whole, optional }: Body,
+  { contentType: content_type, arrayType, whole, optional }: Body,
 ): BodyConfig {
   const inBody = [...args].filter(([, input]) => input.in === 'body');
   const files = inBody.filter(([, input]) => input.isFile).map(([argument]) => argument);
-  if (whole) return { content_type, argument: inBody[0]?.[0], ...(files.length > 0 && { encoding: 'base64' }) };
+  if (whole)
+    return {
+      content_type,
+      argument: inBody[0]?.[0],
+      ...(arrayType && { array_content_type: arrayType }),
+      ...(files.length > 0 && { encoding: 'base64' }),
+    };
   return { content_type, ...(files.length > 0 && { files }), ...(optional && { required: false }) };
 }
