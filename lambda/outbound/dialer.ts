@@ -64,10 +64,13 @@ export class Dialer {
       this.dropStale(agent);
       const path = url.pathname + url.search;
       const options = { agent, host, port: url.port, path, method, headers, maxHeaderSize: MAX_HEADER_BYTES };
+      let received: Readable | undefined;
       const request = client.request(options, (response) => {
+        received = response;
         resolve({ status: response.statusCode as number, headers: response.headers, body: response });
       });
-      const abort = (): void => void request.destroy(new Error('aborted'));
+      // Destroying the request would drain a response that is already whole, and leave the socket's error unhandled.
+      const abort = (): void => void (received ?? request).destroy(new Error('aborted'));
       signal.addEventListener('abort', abort);
       request.on('error', (error) => reject(signal.aborted ? signal.reason : explain(error, url)));
       request.on('upgrade', (_response, socket) => {
