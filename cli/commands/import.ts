@@ -4,7 +4,8 @@ import type { JsonObject } from '../../lambda/core/json';
 import { type ConfigFlags, configOf, overlay, withConfigFlags } from '../config-flags';
 import type { Context } from '../context';
 import { Document } from '../documents/document';
-import { readText } from '../documents/input';
+import { readDescription } from '../documents/folder';
+import { readBase64 } from '../documents/input';
 import { type ReleaseFlags, release, withReleaseFlags } from '../releases/release';
 import { unlessNotFound } from '../requests';
 import { list } from '../values';
@@ -15,6 +16,8 @@ interface ImportFlags extends ReleaseFlags, ConfigFlags {
   readonly type?: SourceType;
   readonly name?: string;
   readonly baseUrl?: string;
+  readonly descriptor?: string;
+  readonly update?: boolean;
   readonly prefix?: string;
   readonly include?: string[];
   readonly exclude?: string[];
@@ -33,7 +36,12 @@ export function addImport(program: Command, context: Context): void {
     .argument('<source>', "an OpenAPI file (- is standard input) or its URL, or a server's URL")
     .addOption(new Option('--type <type>', "needed if the URL doesn't show it").choices(['openapi', 'mcp', 'grpc']))
     .option('--name <name>', 'replaces the source of this name (default: the type, if that is the same API)')
+    .option(
+      '--update',
+      'change only what is given in the source of that name; its credential, filters and overrides stay',
+    )
     .option('--base-url <url>', "the API's address, in place of the document's")
+    .option('--descriptor <file>', "a gRPC server's FileDescriptorSet, in place of its reflection service")
     .option('--prefix <prefix>', "goes before each tool's name")
     .option('--include <names>', 'only these tools; globs are allowed', list)
     .option('--exclude <names>', 'not these tools', list)
@@ -51,23 +59,29 @@ async function importSource(context: Context, id: string, from: string, flags: I
   const { stdin } = context.terminal.io;
   const base = flags.options ? (await Document.read(flags.options, stdin)).value : {};
   const isUrl = /^[a-z]+:\/\//i.test(from);
-  const type = flags.type ?? base.type ?? (isUrl ? typeOf(from) : 'openapi');
+  const type = flags.type ?? base.type ?? (flags.descriptor ? 'grpc' : isUrl ? typeOf(from) : 'openapi');
   if (!isUrl && type !== 'openapi') throw new Error(`A source of type ${type} is a URL.`);
+  if (flags.descriptor && type !== 'grpc') throw new Error('--descriptor is only for a gRPC server.');
+  const descriptor = flags.descriptor && (await readBase64(flags.descriptor, stdin));
 
   const filter = (name: string, fields: JsonObject): JsonObject | undefined =>
     overlay(base[name] as JsonObject, fields);
   const config = configOf(flags, base.config) as JsonObject | undefined;
   const source = overlay(base, {
     type,
-    ...(isUrl ? { url: from } : { document: await readText(from, stdin) }),
+    ...(isUrl ? { url: from } : { document: await readDescription(from, stdin) }),
     name: flags.name,
     base_url: flags.baseUrl,
     prefix: flags.prefix,
-    config: overlay(config, { credential_origins: flags.credentialOrigins }) ?? config,
+    config: overlay(config, { credential_origins: flags.credentialOrigins, descriptor }) ?? config,
     include: filter('include', { names: flags.include, tags: flags.tag, read_only: flags.readOnly }),
     exclude: filter('exclude', { names: flags.exclude, tags: flags.excludeTag }),
   });
 
+  if (flags.update) {
+    const path = api`/toolkits/${id}/sources/${String(source?.name ?? type)}`;
+    return release(context, { id, method: 'patch', path, body: source }, flags);
+  }
   const existing = await unlessNotFound(context.admin.get(api`/toolkits/${id}`, { query: { tools: false } }));
   const change = existing
     ? ({ method: 'post', path: api`/toolkits/${id}/import`, body: source } as const)

@@ -6,8 +6,16 @@ import { LIMITS } from '../../lambda/core/limits';
 import { isToolkitId, TOOLKIT_ID_RULE } from '../../lambda/core/names';
 import type { Context } from '../context';
 import { Document } from '../documents/document';
+import { sourcesOf } from '../documents/folder';
 import { toYaml } from '../documents/yaml';
-import { type ReleaseFlags, release, withApplyFlags, withPlanFlags, withReleaseFlags } from '../releases/release';
+import {
+  type ReleaseFlags,
+  release,
+  withApplyFlags,
+  withFullFlag,
+  withPlanFlags,
+  withReleaseFlags,
+} from '../releases/release';
 import { block, text } from '../text';
 import { wholeNumber } from '../values';
 
@@ -20,7 +28,7 @@ export function addReleases(program: Command, context: Context): void {
       .argument('<file>', 'a manifest in YAML or JSON; - is standard input')
       .option('--id <id>', "the toolkit's id, in place of the manifest's");
 
-  withPlanFlags(onManifest('plan'))
+  withPlanFlags(withFullFlag(onManifest('plan')))
     .description('show what applying a manifest would change')
     .action((file: string, flags: ManifestFlags) => applyManifest(context, file, { ...flags, dryRun: true }));
 
@@ -61,7 +69,7 @@ async function applyManifest(context: Context, file: string, flags: ManifestFlag
   if (!isToolkitId(id)) {
     throw flags.id === id ? new Error(`--id ${TOOLKIT_ID_RULE}`) : document.errorIn(['id'], `'id' ${TOOLKIT_ID_RULE}`);
   }
-  const body = { ...document.value, id };
+  const body = { ...document.value, id, sources: await sourcesOf(document, file) };
   await release(context, { id, method: 'put', path: api`/toolkits/${id}/manifest`, body, document }, flags);
 }
 

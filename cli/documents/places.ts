@@ -1,46 +1,97 @@
 /** Where in its text each value of a document stands. */
-
-import { EVENT_ID, type Event, getScalarValue, type ScalarEvent } from 'js-yaml';
+import type { EventType, State } from 'js-yaml-4';
 import type { FieldPath } from '../../lambda/input/parse';
+
+const SPACE = /(?:\s+|#.*)*/y;
+
+interface Node {
+  /** Before any space and comments. */
+  readonly start: number;
+  end: number;
+  /** None for an alias, or for a value that is left empty. */
+  kind: string | null;
+  value: unknown;
+  children?: Node[];
+}
 
 export interface Place {
   /** Reused from one place to the next. A key has the path of its value. */
   readonly path: FieldPath;
-  /** Negative for a value that is left empty. */
   readonly offset: number;
-  readonly scalar?: ScalarEvent;
+  /** The text of a scalar that has no quotes and no tag; empty for a value that is left out. */
+  readonly plain?: string;
+  readonly isCollection: boolean;
   readonly isKey: boolean;
 }
 
-export function* places(events: readonly Event[], source: string): Generator<Place> {
-  const path: (string | number)[] = [];
-  const open: { isMapping: boolean; seen: number }[] = [];
-  for (const event of events) {
-    if (event.type === EVENT_ID.DOCUMENT) continue;
-    if (event.type === EVENT_ID.POP) {
-      open.pop();
-      path.length = open.length;
-      continue;
+export class Places {
+  hasAlias = false;
+  private readonly open: Node[] = [{ start: 0, end: 0, kind: null, value: null }];
+
+  constructor(private readonly source: string) {}
+
+  /** For the parser to call as it starts and ends each node. */
+  readonly listener = (event: EventType, { position, kind, result }: State): void => {
+    if (event === 'open') return void this.open.push({ start: position, end: position, kind: null, value: null });
+    const node = Object.assign(this.open.pop() as Node, { end: position, kind, value: result });
+    if (kind === null && result !== null) this.hasAlias = true;
+    const parent = this.open.at(-1) as Node;
+    // What was tried as a key and turned out to be the value itself is reported twice.
+    const [only, other] = node.children ?? [];
+    parent.children ??= [];
+    parent.children.push(only && !other && only.value === result && only.kind === kind ? only : node);
+  };
+
+  *[Symbol.iterator](): Generator<Place> {
+    for (const document of this.open[0]?.children ?? []) if (document.kind) yield* this.within(document, []);
+  }
+
+  /** The offset of a field or, if it isn't there, of the nearest thing around it that is. */
+  offsetOf(wanted: FieldPath): number {
+    let best = { depth: -1, offset: 0 };
+    for (const { path, offset } of this) {
+      if (path.length > best.depth && path.every((step, at) => step === wanted[at])) {
+        best = { depth: path.length, offset };
+      }
     }
-    const scalar = event.type === EVENT_ID.SCALAR ? event : undefined;
-    const parent = open.at(-1);
-    const isKey = parent?.isMapping === true && parent.seen % 2 === 0;
-    if (isKey) path[open.length - 1] = scalar ? getScalarValue(source, scalar) : '';
-    else if (parent && !parent.isMapping) path[open.length - 1] = parent.seen;
-    if (parent) parent.seen++;
-
-    const offset = 'start' in event ? event.start : (scalar?.valueStart ?? event.anchorStart);
-    yield { path, offset, scalar, isKey };
-    if ('start' in event) open.push({ isMapping: event.type === EVENT_ID.MAPPING, seen: 0 });
+    return best.offset;
   }
-}
 
-/** The offset of a field or, if it isn't there, of the nearest thing around it that is. */
-export function offsetOf(wanted: FieldPath, events: readonly Event[], source: string): number {
-  let best = { depth: -1, offset: 0 };
-  for (const { path, offset } of places(events, source)) {
-    const isOnTheWay = path.every((step, at) => step === wanted[at]);
-    if (isOnTheWay && offset >= 0 && path.length > best.depth) best = { depth: path.length, offset };
+  private *within(node: Node, path: (string | number)[]): Generator<Place> {
+    yield this.placeOf(node, path, false);
+    const children = node.children ?? [];
+    const depth = path.length;
+    let index = 0;
+    for (let at = 0; at < children.length; at++) {
+      const child = children[at] as Node;
+      const value = this.source[this.skipSpace(child.end)] === ':' ? children[at + 1] : undefined;
+      if (node.kind === 'sequence') {
+        // The parser doesn't report an item that is only a dash.
+        while ((node.value as unknown[])[index] === null && child.value !== null) index++;
+        path[depth] = index++;
+        yield* this.within(child, path);
+        if (value) yield* this.within(children[++at] as Node, path);
+      } else if (node.kind === 'mapping' && (child.kind || value)) {
+        path[depth] = child.kind === 'scalar' ? String(child.value) : '';
+        const key = this.placeOf(child, path, true);
+        yield key;
+        if (value) at++;
+        if (value && (value.kind || value.value !== null)) yield* this.within(value, path);
+        else yield { ...key, plain: '', isKey: false };
+      }
+    }
+    path.length = depth;
   }
-  return best.offset;
+
+  private placeOf({ start, end, kind }: Node, path: FieldPath, isKey: boolean): Place {
+    const offset = Math.min(this.skipSpace(start), end);
+    const written = kind === 'scalar' ? this.source.slice(offset, end).replace(/^&\S+\s+/, '') : undefined;
+    const plain = written === undefined || /^["'|>!]/.test(written) ? undefined : written.trimEnd();
+    return { path, offset, plain, isCollection: kind === 'mapping' || kind === 'sequence', isKey };
+  }
+
+  private skipSpace(from: number): number {
+    SPACE.lastIndex = from;
+    return SPACE.test(this.source) ? SPACE.lastIndex : from;
+  }
 }

@@ -8,7 +8,7 @@ import { renderPlan } from './render';
 
 export interface Change {
   readonly id: string;
-  readonly method: 'put' | 'post';
+  readonly method: 'put' | 'post' | 'patch';
   readonly path: string;
   readonly body?: object;
   /** The file that the body came from. */
@@ -23,6 +23,7 @@ export interface ReleaseFlags {
   readonly yes?: boolean;
   readonly allowBreaking?: boolean;
   readonly expect?: string;
+  readonly full?: boolean;
 }
 
 const CHANGES_FOUND = 2;
@@ -31,8 +32,12 @@ export function withPlanFlags(command: Command): Command {
   return command.option('--exit-code', `exit with ${CHANGES_FOUND} if the plan has changes`);
 }
 
+export function withFullFlag(command: Command): Command {
+  return command.option('--full', 'show every line of a long plan');
+}
+
 export function withApplyFlags(command: Command): Command {
-  return command
+  return withFullFlag(command)
     .option('-y, --yes', 'apply without asking; needed when there is no terminal')
     .option('--allow-breaking', 'apply even what would fail an existing caller')
     .option('--expect <digest>', 'apply only if the plan has this digest, as one that was reviewed earlier');
@@ -55,15 +60,16 @@ export async function release({ admin, terminal }: Context, change: Change, flag
   if (flags.expect !== undefined && flags.expect !== plan.digest) {
     throw new Error(`Nothing was changed: the plan's digest is now ${plan.digest}. Review it again.`);
   }
+  const shown = renderPlan(id, plan, { brief: !flags.full });
   if (flags.dryRun || !plan.has_changes) {
     const digest = plan.has_changes ? text`\n${paint('dim', `Digest: ${plan.digest}`)}` : '';
-    terminal.result(plan, () => text`${renderPlan(id, plan)}${digest}`);
+    terminal.result(plan, () => text`${shown}${digest}`);
     if (flags.exitCode && plan.has_changes) terminal.exitCode = CHANGES_FOUND;
     return;
   }
 
-  if (terminal.json) terminal.remark(renderPlan(id, plan));
-  else terminal.print(renderPlan(id, plan));
+  if (terminal.json) terminal.remark(shown);
+  else terminal.print(shown);
   if (plan.breaking.length > 0 && !flags.allowBreaking) {
     const breaking = count(plan.breaking.length, 'breaking change');
     throw new Error(`Nothing was changed: the plan has ${breaking}. Add --allow-breaking to go ahead.`);

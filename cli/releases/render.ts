@@ -2,19 +2,25 @@
 import { isJsonObject, type Json, type JsonObject, stringifyJson } from '../../lambda/core/json';
 import type { Comparison, Plan } from '../answers';
 import { count, join, paint, type Style, summary, type Text, text } from '../text';
+import { type Entry, type Note, summariseEntries, summariseNotes } from './summary';
 
-type Entry = NonNullable<Comparison['diff']>[number];
-type Note = Comparison['warnings'][number];
+/** A plan of more entries and notes doesn't fit a screen. */
+const SCREEN_LINES = 30;
 
-export function renderPlan(id: string, plan: Comparison & Partial<Plan>): Text {
+/** @param options.brief Changes, removals and what breaks are listed in full even so: they are what is reviewed. */
+export function renderPlan(id: string, plan: Comparison & Partial<Plan>, { brief = false } = {}): Text {
   const { base_revision, diff = [], breaking, warnings, skipped = [] } = plan;
   const heading = base_revision === 0 ? `${id} (new)` : `${id}, from revision ${base_revision}`;
+  const isLong = brief && diff.length + breaking.length + warnings.length + skipped.length > SCREEN_LINES;
+  const changes = isLong ? summariseEntries(diff, renderEntry) : diff.flatMap(renderEntry);
+  const notes = (all: readonly Note[]): Text[] => (isLong ? summariseNotes(all) : all.map(renderNote));
   const sections = [
     paint('bold', `Toolkit ${heading}`),
-    ...(diff.length > 0 ? [join(diff.flatMap(renderEntry), '\n')] : []),
-    ...renderNotes('Breaking', 'red', breaking),
-    ...renderNotes('Warnings', 'yellow', warnings),
-    ...renderNotes('Skipped', 'yellow', skipped),
+    ...(diff.length > 0 ? [join(changes, '\n')] : []),
+    ...renderNotes('Breaking', 'red', breaking.map(renderNote)),
+    ...renderNotes('Warnings', 'yellow', notes(warnings)),
+    ...renderNotes('Skipped', 'yellow', notes(skipped)),
+    ...(isLong ? [paint('dim', 'This is a summary. Add --full to see every line.')] : []),
     paint('bold', totals(plan)),
   ];
   return join(sections, '\n\n');
@@ -32,8 +38,12 @@ function totals(plan: Comparison & Partial<Plan>): string {
   return `${parts.filter(Boolean).join('; ')}.`;
 }
 
-function renderNotes(title: string, style: Style, notes: readonly Note[]): Text[] {
-  const lines = notes.map(({ name, reason }) => text`  ${paint(style, '!')} ${name}: ${reason}`);
+function renderNote({ name, reason }: Note): Text {
+  return text`${name}: ${reason}`;
+}
+
+function renderNotes(title: string, style: Style, notes: readonly Text[]): Text[] {
+  const lines = notes.map((note) => text`  ${paint(style, '!')} ${note}`);
   return notes.length > 0 ? [join([paint(style, `${title}:`), ...lines], '\n')] : [];
 }
 

@@ -11,6 +11,8 @@ export const LIMITS = {
   jsonNodes: 1_500_000,
   requestBytes: 4 * MiB,
   unpackedAdminBytes: 32 * MiB,
+  /** The files of one OpenAPI description. Together they may be as large as `unpackedAdminBytes`. */
+  descriptionFiles: 5_000,
   resultBytes: 16 * MiB,
   /** A result as the client gets it: with JSON's escapes, in base64, or both as text and as `structuredContent`. */
   replyBytes: 32 * MiB,

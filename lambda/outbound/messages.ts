@@ -20,6 +20,8 @@ export interface OutboundRequest {
 /** Read the body in one of the three ways, or close it. */
 export interface OutboundResponse {
   readonly status: number;
+  /** Of the URL that answered, after any redirects. */
+  readonly path: string;
   readonly headers: IncomingHttpHeaders;
   /** Decompressed, as it arrives, and without a limit. Leaving the loop early closes the connection. */
   chunks(): AsyncIterable<Buffer>;

@@ -145,7 +145,7 @@ test.each([
   [
     'c.json',
     '{\n  "id": "a",\n  // slow\n  "config": {\n    "timeout_ms": "5s"\n  }\n}',
-    ":5:6: 'config.timeout_ms' must be",
+    ":5:5: 'config.timeout_ms' must be",
   ],
   [
     'd.yaml',

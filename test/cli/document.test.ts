@@ -35,9 +35,9 @@ const bomb = Array.from({ length: 30 }, (_, at) => `a${at + 1}: &a${at + 1} [*a$
 
 test.each([
   ['id: a\nname: b\nid: c\n', 'standard input:3:1: This is not valid YAML: duplicated mapping key'],
-  ['{"id": "a",\n "id": "b"}', 'standard input:2:3: This is not valid JSON: duplicated mapping key'],
+  ['{"id": "a",\n "id": "b"}', 'standard input:2:2: This is not valid JSON: duplicated mapping key'],
   ['{"id": "a",\n "name": b}', 'standard input:2:10: This is not valid JSON'],
-  ['{"id": "a",\n "name"}', 'standard input:2:3: This is not valid JSON'],
+  ['{"id": "a",\n "name"}', 'standard input:2:2: This is not valid JSON'],
   ['{"id": "a"\n "name": "b"}', 'standard input:2:2: This is not valid JSON'],
   ['tools:\n\t- name: t\n', 'standard input:2:1: This is not valid YAML: tab'],
   [

@@ -8,7 +8,7 @@ import { join } from 'node:path';
 import express from 'express';
 import { middleware } from 'express-openapi-validator';
 import fc from 'fast-check';
-import { load } from 'js-yaml';
+import { load } from 'js-yaml-4';
 import { sample } from 'openapi-sampler';
 import { listen, stop } from '../../local/loopback';
 import { textOf } from '../support/clients';

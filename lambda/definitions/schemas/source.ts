@@ -5,6 +5,7 @@ import { LIMITS } from '../../core/limits';
 import { address, dictionary, fields, jsonObject, listOf, sourceName, verbatim } from '../../input/fields';
 import { DESCRIBED, extraFields, overrideSchema } from './tool';
 import { toolConfigSchema } from './tool-config';
+import { varyingFields } from './variants';
 
 const filter = fields({
   names: listOf(z.string().min(1).max(256), LIMITS.toolsPerToolkit).optional(),
@@ -49,7 +50,15 @@ export const sourceSchema = fields(SOURCE).superRefine(checkSource);
 
 /** In an exported manifest: what was read. While `digest` fits the source's other fields, it isn't read again. */
 const resolved = fields({ digest: z.string(), capabilities: jsonObject.optional() });
-export const manifestSourceSchema = fields({ ...SOURCE, resolved: resolved.optional() }).superRefine(checkSource);
+const file = z
+  .string()
+  .describe("For mcpgw: an OpenAPI file in the manifest's folder, which it sends as `document`")
+  .refine(() => false, "is read by mcpgw; the API takes the file's text as 'document'");
+export const manifestSourceSchema = fields({
+  ...SOURCE,
+  file: file.optional(),
+  resolved: resolved.optional(),
+}).superRefine(checkSource);
 
 const promptArgument = verbatim({ name: z.string(), required: z.boolean().optional() });
 const content = { name: z.string(), ...DESCRIBED, mimeType: z.string().optional(), annotations: jsonObject.optional() };
@@ -68,7 +77,7 @@ export type OfferingDocument = JsonObject & { source: string; upstream_name?: st
 function offering(section: OfferingSection): z.ZodType<OfferingDocument> {
   const known = MCP_OFFERING_FIELDS[section];
   const own = { extra_fields: extraFields(known), source: sourceName, upstream_name: z.string().optional() };
-  return fields({ ...known, ...own }) as z.ZodType<OfferingDocument>;
+  return fields({ ...known, ...own, ...varyingFields(known) }) as z.ZodType<OfferingDocument>;
 }
 
 export const OFFERING_SCHEMAS: Readonly<Record<OfferingSection, z.ZodType<OfferingDocument>>> = {

@@ -1,4 +1,4 @@
-/** A document's text as tools. It reads nothing else: every operation ends up a tool, or skipped with the reason. */
+/** A document as tools. It reads nothing else: every operation ends up a tool, or skipped with the reason. */
 import { GatewayError } from '../../core/errors';
 import { stringifyJson } from '../../core/json';
 import { formatBytes, LIMITS } from '../../core/limits';
@@ -6,18 +6,18 @@ import type { Note } from '../../core/note';
 import type { Source } from '../../definitions/content';
 import type { SourceContent, SourceContext, SourceTool } from '../source';
 import { Definitions } from './definitions';
-import { OpenApiDocument, textsAt, Unservable } from './document';
+import { type Joined, OpenApiDocument, textsAt, Unservable } from './document';
 import { nameOperations } from './names';
 import { findOperations, noteOf } from './operations';
 import { Servers } from './servers';
 import { ANNOTATIONS, toolOf } from './tool';
 
 export function convertDocument(
-  text: string,
+  content: string | Joined,
   source: Source,
   { config, wanted }: Pick<SourceContext, 'config' | 'wanted'>,
 ): Required<Pick<SourceContent, 'tools' | 'skipped' | 'warnings'>> {
-  const document = new OpenApiDocument(text);
+  const document = new OpenApiDocument(content);
   const importing = {
     document,
     definitions: new Definitions(document),

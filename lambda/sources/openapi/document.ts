@@ -1,27 +1,36 @@
 /**
  * A parsed document, and the one place that follows its `$ref`s. They are followed on demand and within the document
- * only, so a bad one costs just the operations that need it, and no file or URL is ever read.
+ * only, so a bad one costs just the operations that need it. A description in many files is joined into one first.
  */
 import { GatewayError } from '../../core/errors';
 import { isJsonObject, type Json, type JsonObject } from '../../core/json';
 import { quote } from '../../core/names';
-import { resolveLocalRef } from '../../json-schema/local-ref';
+import { pointerTokens, resolveLocalRef } from '../../json-schema/local-ref';
 import { parseDocument } from './parse';
 
-const MAX_HOPS = 64;
+export const MAX_HOPS = 64;
+/** Where a joined document has its other files, by their paths: the content of each, or why it couldn't be read. */
+export const JOINED_FILES = 'x-mcpgw-files';
+
+/** A document whose files have been joined, and the length of all their text. */
+export interface Joined {
+  readonly root: Json;
+  readonly length: number;
+}
 
 /** Why one operation can't be served. The others are still imported. */
 export class Unservable extends Error {}
 
 export class OpenApiDocument {
   readonly root: JsonObject;
+  /** OpenAPI 3.2 counts as 3.1, which it only adds to. */
   readonly version: '2.0' | '3.0' | '3.1';
   private steps: number;
 
-  constructor(text: string) {
-    this.root = objectAt(parseDocument(text));
+  constructor(content: string | Joined) {
+    this.root = objectAt(typeof content === 'string' ? parseDocument(content) : content.root);
     this.version = versionOf(this.root);
-    this.steps = 2_000_000 + 2 * text.length;
+    this.steps = 2_000_000 + 2 * content.length;
   }
 
   /** Counts work that `$ref`s can multiply, so that time grows only with the document and the tools that it gives. */
@@ -39,17 +48,23 @@ export class OpenApiDocument {
     this.steps += toolBytes >> 2;
   }
 
-  resolve(ref: string): Json {
+  resolve(written: string): Json {
+    const self = textAt(this.root.$self);
+    const ref = self && written.startsWith(`${self}#`) ? written.slice(self.length) : written;
     if (!ref.startsWith('#')) {
-      const shown = quote(ref.replace(/\/\/[^/]*@|\?[^#]*/g, (part) => (part.startsWith('/') ? '//' : '')));
-      throw new Unservable(`The $ref ${shown} points outside the document and is not fetched; bundle it in`);
+      throw new Unservable(
+        `The $ref ${quoteRef(ref)} points outside the document and is not fetched; import it from its URL or its folder`,
+      );
     }
     if (!ref.startsWith('#/')) throw new Unservable(`The $ref ${quote(ref)} is not a JSON pointer such as '#/a/b'`);
 
     this.spend(ref.split('/').length + (ref.length >> 6));
     const node = resolveLocalRef(ref, this.root);
-    if (node === undefined) throw new Unservable(`The $ref ${quote(ref)} points to nothing`);
-    return node;
+    if (node !== undefined) return node;
+    const [section, path = '', , ...inFile] = pointerTokens(ref);
+    if (section !== JOINED_FILES) throw new Unservable(`The $ref ${quote(ref)} points to nothing`);
+    const unread = textAt(objectAt(this.root[JOINED_FILES])[path]);
+    throw new Unservable(unread ?? `The $ref ${quoteRef(`${path}#/${inFile.join('/')}`)} points to nothing`);
   }
 
   /** A path item, parameter, body, response or security scheme, or the one that it refers to. */
@@ -65,6 +80,11 @@ export class OpenApiDocument {
   }
 }
 
+/** Without a user's name or a query, which may be credentials. */
+export function quoteRef(ref: string): string {
+  return quote(ref.replace(/\/\/[^/]*@|\?[^#]*/g, (part) => (part.startsWith('/') ? '//' : '')));
+}
+
 function versionOf(root: JsonObject): OpenApiDocument['version'] {
   const declared = root.openapi ?? root.swagger;
   if (typeof declared !== 'string' && typeof declared !== 'number') {
@@ -72,9 +92,12 @@ function versionOf(root: JsonObject): OpenApiDocument['version'] {
   }
   // YAML reads an unquoted 2.0 as a number.
   const text = typeof declared === 'number' ? declared.toFixed(1) : declared;
-  const version = /^(2\.0|3\.0|3\.1)(?!\d)/.exec(text)?.[1];
-  if (version) return version as OpenApiDocument['version'];
-  throw new GatewayError('invalid_request', `OpenAPI version ${quote(text)} is not supported: use 2.0, 3.0 or 3.1`);
+  const version = /^(2\.0|3\.[012])(?!\d)/.exec(text)?.[1];
+  if (version) return version.replace('3.2', '3.1') as OpenApiDocument['version'];
+  throw new GatewayError(
+    'invalid_request',
+    `OpenAPI version ${quote(text)} is not supported: use 2.0, 3.0, 3.1 or 3.2`,
+  );
 }
 
 export function objectAt(value: Json | undefined): JsonObject {

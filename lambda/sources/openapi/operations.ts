@@ -5,9 +5,11 @@ import { quote } from '../../core/names';
 import type { Note } from '../../core/note';
 import { listAt, type OpenApiDocument, objectAt, textAt, Unservable } from './document';
 import type { Inputs } from './inputs';
+import { kindOf } from './media-types';
+import { Shape } from './shape';
 import { fromSwagger } from './swagger';
 
-const METHODS = new Set(['get', 'put', 'post', 'delete', 'options', 'head', 'patch', 'trace']);
+const METHODS = new Set(['get', 'put', 'post', 'delete', 'options', 'head', 'patch', 'trace', 'query']);
 
 export interface Operation {
   /** In upper case. */
@@ -24,8 +26,8 @@ export function findOperations(document: OpenApiDocument): { operations: Operati
     if (path.startsWith('x-')) continue;
     try {
       const pathItem = document.follow(node);
-      for (const [key, fields] of Object.entries(pathItem)) {
-        if (!METHODS.has(key.toLowerCase())) continue;
+      const usual = Object.entries(pathItem).filter(([key]) => METHODS.has(key.toLowerCase()));
+      for (const [key, fields] of [...usual, ...Object.entries(objectAt(pathItem.additionalOperations))]) {
         const method = key.toUpperCase();
         // A $ref isn't allowed here, but documents that were split into files often have one.
         try {
@@ -65,5 +67,45 @@ export function inputsOf(document: OpenApiDocument, { fields, pathItem }: Operat
   }
   const parameters = [...byPlace.values()];
   if (document.version === '2.0') return fromSwagger(parameters, fields.consumes ?? document.root.consumes, document);
-  return { parameters, requestBody: fields.requestBody ? document.follow(fields.requestBody) : undefined };
+  return {
+    parameters: parameters
+      .map((parameter) => withMediaTypes(document, parameter))
+      .flatMap((parameter) => (parameter.in === 'querystring' ? queryFields(document, parameter) : [parameter])),
+    requestBody: fields.requestBody ? withMediaTypes(document, document.follow(fields.requestBody)) : undefined,
+  };
+}
+
+/** From OpenAPI 3.2, each type in a parameter's or a body's `content` may be a `$ref`. */
+function withMediaTypes(document: OpenApiDocument, holder: JsonObject): JsonObject {
+  if (!isJsonObject(holder.content)) return holder;
+  const types = Object.entries(holder.content).map(([type, media]) => [type, document.follow(media)]);
+  document.spend(types.length);
+  return { ...holder, content: Object.fromEntries(types) };
+}
+
+/** A whole query that is described as a form, as a parameter for each of its fields. */
+function queryFields(document: OpenApiDocument, { content }: JsonObject): JsonObject[] {
+  const [type = '', media] = Object.entries(objectAt(content))[0] ?? [];
+  const { schema, encoding } = objectAt(media);
+  const shape = new Shape(document, schema);
+  // Alternatives add their fields, and the backend judges the combination.
+  const fields = new Shape(document, schema, ['allOf', 'oneOf', 'anyOf']).properties();
+  if (kindOf(type) !== 'form' || fields.size === 0) {
+    throw new Unservable(`Its whole query would have to be written as ${quote(type)}; only a form's named fields are`);
+  }
+  const [own, required] = [shape.properties(), shape.required()];
+  return [...new Map([...fields, ...own])].map(([name, schemas]) => {
+    const field = schemas.length === 1 ? schemas[0] : { [own.has(name) ? 'allOf' : 'anyOf']: schemas };
+    const { style, explode, allowReserved, contentType } = objectAt(objectAt(encoding)[name]);
+    const isStyled = (style ?? explode ?? allowReserved) !== undefined;
+    // In a form, an object is JSON unless it is given a style.
+    const isJson = contentType
+      ? kindOf(String(textAt(contentType))) === 'json'
+      : new Shape(document, field).hasType('object');
+    const value =
+      isJson && !isStyled
+        ? { content: { 'application/json': { schema: field } } }
+        : { schema: field, style, explode, allowReserved };
+    return { name, in: 'query', required: required.has(name), ...value };
+  });
 }

@@ -26,8 +26,10 @@ export class Servers {
   baseOf(operation: Operation): string {
     if (this.source.base_url !== undefined) return this.source.base_url.replace(/\/$/, '');
     const own = ownServer(operation);
-    const base = this.resolved.get(own) ?? this.resolve(objectAt(own ?? this.mainServer()), own !== undefined);
-    this.resolved.set(own, base);
+    const schemes = this.document.version === '2.0' ? operation.fields.schemes : undefined;
+    const key = own ?? schemes;
+    const base = this.resolved.get(key) ?? this.resolve(objectAt(own ?? this.mainServer(schemes)), own !== undefined);
+    this.resolved.set(key, base);
     return base;
   }
 
@@ -38,11 +40,15 @@ export class Servers {
     return this.source.base_url !== undefined && own !== undefined && main !== undefined && objectAt(own).url !== main;
   }
 
-  private mainServer(): Json | undefined {
+  /** @param ownSchemes An operation's, in Swagger 2. */
+  private mainServer(ownSchemes?: Json): Json | undefined {
     const { root, version } = this.document;
     if (version !== '2.0') return listAt(root.servers)[0];
-    const schemes = listAt(root.schemes);
-    const scheme = schemes.includes('http') && !schemes.includes('https') ? 'http' : 'https';
+    const fetched = URL.canParse(this.source.url ?? '') ? new URL(this.source.url as string) : undefined;
+    const schemes = [ownSchemes, root.schemes, fetched?.protocol.slice(0, -1)]
+      .map((each) => textsAt([each ?? null].flat()).map((scheme) => scheme.toLowerCase()))
+      .find((each) => each.length > 0);
+    const scheme = schemes?.includes('http') && !schemes.includes('https') ? 'http' : 'https';
     const host = textAt(root.host);
     // Without its first slash, the base path would become part of the host.
     const basePath = (textAt(root.basePath) ?? '').replace(/^\/*/, '/');

@@ -2,15 +2,14 @@
  * YAML reads an unquoted 1.10, 007 or True as a number or a boolean, which prints differently. Where the document
  * means text, such as a string's enum or a server's version, the request must carry it as it was written.
  */
-import { boolCoreTag, floatCoreTag, intCoreTag, mapTag, NOT_RESOLVED, type ScalarTagDefinition } from 'js-yaml';
-import { ExactNumber, isJsonObject, type Json, type JsonObject, parseJson } from '../../core/json';
-import { JSON_NUMBER } from '../../input/text';
+import { isJsonObject, type Json, type JsonObject } from '../../core/json';
+import { Written, yamlSchema } from '../../input/yaml';
 
 const ALWAYS_TEXT = new Set(['name', 'operationId', 'title', 'summary', 'description', 'pattern', 'tags']);
 const VALUES = new Set(['enum', 'const', 'default', 'example', 'examples']);
 
 /** Stands in for a scalar until `settleSpellings`. As an `ExactNumber`, it is a leaf to whatever walks the document. */
-class Spelled extends ExactNumber {
+class Spelled extends Written {
   constructor(
     written: string,
     readonly value: Json,
@@ -19,27 +18,9 @@ class Spelled extends ExactNumber {
   }
 }
 
-function spelled(tag: ScalarTagDefinition): ScalarTagDefinition {
-  return {
-    ...tag,
-    resolve(source, ...rest) {
-      const value = tag.resolve(source, ...rest);
-      if (value === NOT_RESOLVED || String(value) === source) return value;
-      if (JSON_NUMBER.test(source)) return new Spelled(source, parseJson(source));
-      // JSON has no infinity, and as a bound it is the same as none.
-      return new Spelled(source, typeof value === 'number' && !Number.isFinite(value) ? null : (value as Json));
-    },
-  };
-}
-
-const asKey = (key: unknown): unknown => (key instanceof Spelled ? key.digits : key);
-const textKeys: typeof mapTag = {
-  ...mapTag,
-  addPair: (map, key, value) => mapTag.addPair(map, asKey(key), value),
-  has: (map, key) => mapTag.has(map, asKey(key)),
-};
-
-export const SPELLING_TAGS = [...[boolCoreTag, intCoreTag, floatCoreTag].map(spelled), textKeys];
+export const SPELLING_SCHEMA = yamlSchema((written, value) =>
+  typeof value !== 'object' && String(value) === written ? value : new Spelled(written, value),
+);
 
 /** Makes each stand-in text or a value, in place. */
 export function settleSpellings(root: Json): Json {
@@ -49,7 +30,7 @@ export function settleSpellings(root: Json): Json {
     if ((!Array.isArray(node) && !isJsonObject(node)) || seen.has(node)) return node;
     seen.add(node);
     const members = node as JsonObject;
-    const holdsText = members.type ? members.type === 'string' : under[1] === 'variables';
+    const holdsText = members.type ? isTextType(members.type) : under[1] === 'variables';
     for (const [key, member] of Object.entries(members)) {
       const meansText = Array.isArray(node)
         ? isText
@@ -60,4 +41,9 @@ export function settleSpellings(root: Json): Json {
     return node;
   };
   return settle(root, false, []) as Json;
+}
+
+function isTextType(type: Json): boolean {
+  const types = [type].flat().filter((each) => each !== 'null' && each !== null);
+  return types.length === 1 && types[0] === 'string';
 }

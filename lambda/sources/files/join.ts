@@ -1,0 +1,220 @@
+/**
+ * Joins a description's files into one document, whose `$ref`s all point within it. A file that can't be read leaves its
+ * reason there, for the operations that need it. Which files may be read is for the `FileReader` to say.
+ */
+import { posix } from 'node:path';
+import { unescape as percentDecode } from 'node:querystring';
+import { GatewayError } from '../../core/errors';
+import { isJsonObject, type Json, type JsonObject } from '../../core/json';
+import { formatBytes, LIMITS } from '../../core/limits';
+import { pointerTokens } from '../../json-schema/local-ref';
+import { JOINED_FILES, type Joined, MAX_HOPS, objectAt, quoteRef, textAt, Unservable } from '../openapi/document';
+import { expansionFault, parseDocument } from '../openapi/parse';
+import { NeededRefs, type Part, type Slot } from './needed-refs';
+
+const AT_ONCE = 24;
+/** A `$ref` that doesn't start with `#`. A document without one is spared the search. */
+const OUTWARD_REF = /\$ref["']?\s*:\s*["']?[^\s"'#]/;
+const SCHEMA_NAME = /^(?!.*\.(json|ya?ml)$)[\w.-]+$/;
+
+/**
+ * Gives a file's text, and calls `count` with the bytes as they come. An `Unservable`, whose message ends a sentence
+ * about the file, costs only the operations that need it; any other error costs the import.
+ */
+export type FileReader = (url: URL, count: (bytes: number) => void) => Promise<string>;
+
+interface Link {
+  /** Holds the reference's text. */
+  readonly slot: Slot;
+  readonly url: URL;
+  /** Holds the object that has the `$ref`. */
+  readonly place?: Slot;
+  readonly hops: number;
+}
+
+interface File {
+  readonly url: URL;
+  /** The pointer to its content in the joined document. */
+  readonly pointer: string;
+  /** Its content, under the name that the pointer ends in. None until it is read, or if it can't be. */
+  slot?: Omit<Slot, 'part'>;
+}
+
+/** Undefined if the document needs no other file. */
+export async function joinFiles(text: string, url: URL, read: FileReader): Promise<Joined | undefined> {
+  return OUTWARD_REF.test(text) ? new Joiner(text, url, read).join() : undefined;
+}
+
+class Joiner {
+  private readonly main: { root: Json };
+  private readonly files = new Map<string, File>();
+  private readonly joined: JsonObject = Object.create(null);
+  /** The file that each object was written in. */
+  private readonly origins = new Map<object, URL>();
+  private readonly needed = new NeededRefs(
+    (place) => this.link({ holder: place.holder[place.key] as JsonObject, key: '$ref', part: place.part }, place),
+    (slot) => SCHEMA_NAME.test(textAt(slot.holder[slot.key]) ?? '_') || this.link(slot),
+  );
+  /** What each reference was before it was made to point within the document. */
+  private readonly targets = new Map<object, URL>();
+  /** Made last, so that each pointer is followed through the files as they were written. */
+  private readonly placings: [place: Slot, value: Json | undefined][] = [];
+  private links: Link[] = [];
+  private bytes: number;
+
+  constructor(
+    text: string,
+    private readonly url: URL,
+    private readonly read: FileReader,
+  ) {
+    this.main = { root: parseDocument(text) };
+    this.bytes = Buffer.byteLength(text);
+    this.noteOrigin(this.main.root, url);
+    this.files.set(this.pathOf(url), { url, pointer: '#', slot: { holder: this.main, key: 'root' } });
+  }
+
+  async join(): Promise<Joined> {
+    this.needed.search({ holder: this.main, key: 'root', part: 'root' });
+    while (this.links.length > 0) {
+      const links = this.links;
+      this.links = [];
+      await this.readAll(links.map(({ url }) => url));
+      for (const link of links) this.follow(link);
+    }
+    for (const [{ holder, key }, value] of this.placings.reverse()) {
+      const { $ref: _ref, ...beside } = objectAt(holder[key]);
+      holder[key] = isJsonObject(value) && Object.keys(beside).length > 0 ? { ...value, ...beside } : value;
+    }
+    const root = objectAt(this.main.root);
+    const files = Object.entries(this.joined).sort(([a], [b]) => (a < b ? -1 : 1));
+    if (files.length > 0) root[JOINED_FILES] = { ...objectAt(root[JOINED_FILES]), ...Object.fromEntries(files) };
+    const fault = expansionFault(root, this.bytes);
+    if (fault) throw new GatewayError('invalid_request', `The OpenAPI document's files ${fault}`);
+    return { root, length: this.bytes };
+  }
+
+  private link(slot: Slot, place?: Slot): void {
+    const url = this.urlOf(slot);
+    if (url) this.links.push({ slot, url, place, hops: 0 });
+  }
+
+  private urlOf({ holder, key }: Omit<Slot, 'part'>): URL | undefined {
+    const known = key === '$ref' ? this.targets.get(holder) : undefined;
+    if (known) return known;
+    // A document that names itself may refer to itself, and to its neighbours, by that name.
+    const self = textAt(objectAt(this.main.root).$self) ?? '';
+    const folder = self.slice(0, self.lastIndexOf('/') + 1);
+    let [ref, base] = [String(textAt(holder[key]) ?? ''), this.origins.get(holder) as URL];
+    if (self && `${ref}#`.startsWith(`${self}#`)) [ref, base] = [ref.slice(self.length), this.url];
+    else if (folder && ref.startsWith(folder)) [ref, base] = [ref.slice(folder.length), this.url];
+    const url = URL.canParse(ref, base.href) ? new URL(ref, base) : undefined;
+    if (url && key === '$ref') this.targets.set(holder, url);
+    return url;
+  }
+
+  private follow(link: Link): void {
+    const { slot, url, place, hops } = link;
+    const file = this.files.get(this.pathOf(url)) as File;
+    if (url.hash && !url.hash.startsWith('#/')) return;
+    const pointer = url.hash.replace(/^#\/?$/, '');
+    slot.holder[slot.key] = file.pointer + pointer.slice(1);
+    if (!file.slot) return;
+
+    let target = file.slot;
+    const tokens = pointerTokens(pointer);
+    for (const [at, key] of tokens.entries()) {
+      const holder = target.holder[target.key] as JsonObject;
+      if (!isJsonObject(holder) && !Array.isArray(holder)) return;
+      if (!Object.hasOwn(holder, key)) {
+        // The pointer may lead through a $ref, as when all of `components/schemas` is in another file.
+        const through = typeof holder.$ref === 'string' && hops < MAX_HOPS && this.urlOf({ holder, key: '$ref' });
+        if (!through) return;
+        const rest = pointer.split('/').slice(at + 1);
+        const next = new URL([through.hash.replace(/\/$/, '') || '#', ...rest].join('/'), through);
+        return void this.links.push({ ...link, url: next, hops: hops + 1 });
+      }
+      target = { holder, key };
+    }
+
+    const value = target.holder[target.key];
+    if (place && standsInPlace(slot.part, value)) {
+      const next = isJsonObject(value) && typeof value.$ref === 'string' && this.urlOf({ holder: value, key: '$ref' });
+      if (next) return void (hops < MAX_HOPS && this.links.push({ ...link, url: next, hops: hops + 1 }));
+      this.placings.push([place, value]);
+    }
+    this.needed.search({ ...target, part: slot.part });
+  }
+
+  private async readAll(urls: readonly URL[]): Promise<void> {
+    const fresh: [path: string, file: File, name: string][] = [];
+    for (const { href } of urls) {
+      const url = new URL(href.split('#', 1)[0] as string);
+      const path = this.pathOf(url);
+      if (this.files.has(path)) continue;
+      if (this.files.size >= LIMITS.descriptionFiles) throw tooLarge(`${LIMITS.descriptionFiles} files`);
+      // A schema that is a whole file is known by the file's name.
+      const name = posix.parse(percentDecode(url.pathname)).name;
+      const file = { url, pointer: ['#', ...[JOINED_FILES, path, name].map(pointerToken)].join('/') };
+      this.files.set(path, file);
+      fresh.push([path, file, name]);
+    }
+    const work = async (): Promise<void> => {
+      try {
+        for (let next = fresh.pop(); next; next = fresh.pop()) await this.readOne(...next);
+      } finally {
+        // After a failure, the others start nothing more.
+        fresh.length = 0;
+      }
+    };
+    await Promise.all(Array.from({ length: AT_ONCE }, work));
+  }
+
+  private async readOne(path: string, file: File, name: string): Promise<void> {
+    const what = `The file ${quoteRef(path)}`;
+    let text: string;
+    try {
+      text = await this.read(file.url, (bytes) => {
+        this.bytes += bytes;
+        if (this.bytes > LIMITS.unpackedAdminBytes) throw tooLarge(formatBytes(LIMITS.unpackedAdminBytes));
+      });
+    } catch (error) {
+      if (!(error instanceof Unservable)) throw error;
+      this.joined[path] = `${what} ${error.message}`;
+      return;
+    }
+    try {
+      const holder = { [name]: /\.(md|txt)$/i.test(file.url.pathname) ? text : parseDocument(text, what) };
+      this.noteOrigin(holder[name], file.url);
+      this.joined[path] = holder;
+      file.slot = { holder, key: name };
+    } catch (error) {
+      if (!(error instanceof GatewayError)) throw error;
+      this.joined[path] = error.message;
+    }
+  }
+
+  private noteOrigin(node: Json | undefined, url: URL): void {
+    if ((!Array.isArray(node) && !isJsonObject(node)) || this.origins.has(node)) return;
+    this.origins.set(node, url);
+    for (const member of Object.values(node)) this.noteOrigin(member, url);
+  }
+
+  /** From the main document's folder, so that the joined document doesn't say where that is. */
+  private pathOf({ protocol, host, pathname, search, href }: URL): string {
+    if (protocol !== this.url.protocol || host !== this.url.host) return href.split('#', 1)[0] as string;
+    return percentDecode(posix.relative(this.url.pathname.replace(/[^/]*$/, ''), pathname)) + search;
+  }
+}
+
+/** OpenAPI has no `$ref` for a list, a text or a map such as `paths`. Bundlers put the target in its place. */
+function standsInPlace(part: Part, value: Json | undefined): boolean {
+  return !['fields', 'response'].includes(part) || Array.isArray(value);
+}
+
+function pointerToken(name: string): string {
+  return name.replaceAll('%', '%25').replaceAll('~', '~0').replaceAll('/', '~1');
+}
+
+function tooLarge(limit: string): GatewayError {
+  return new GatewayError('too_large', `The OpenAPI description is larger than the limit of ${limit}`);
+}
