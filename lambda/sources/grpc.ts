@@ -1,5 +1,6 @@
 /** Makes a tool of each unary method of a gRPC server. Each tool carries its own types, so no call needs reflection. */
 import { MethodOptions_IdempotencyLevel as Idempotency } from '@bufbuild/protobuf/wkt';
+import { commentsIn } from '../backends/grpc/comments';
 import { type Files, Linker, qualify, readDescriptor } from '../backends/grpc/descriptors';
 import { parseGrpcUrl } from '../backends/grpc/endpoint';
 import { inputSchemaOf } from '../backends/grpc/input-schema';
@@ -32,13 +33,15 @@ export const readGrpc: SourceReader = async ({ url = '' }, context) => {
   }
 
   const linker = new Linker(files);
+  const comments = commentsIn(files);
   const server = url.split('/', 3).join('/');
   const tools: SourceTool[] = [];
   const skipped: Note[] = [];
   for (const service of services) {
     const isAmbiguous = services.some((other) => other !== service && other.name === service.name);
     const stem = isAmbiguous ? service.fullName.replaceAll('.', '_') : service.name;
-    for (const { name: methodName, options } of service.method) {
+    for (const definition of service.method) {
+      const { name: methodName, options } = definition;
       const name = `${stem}_${methodName}`;
       const tags = [service.fullName, service.name];
       const readOnly = options?.idempotencyLevel === Idempotency.NO_SIDE_EFFECTS;
@@ -46,10 +49,11 @@ export const readGrpc: SourceReader = async ({ url = '' }, context) => {
       try {
         const { method, descriptor } = linker.method({ service: service.fullName, method: methodName });
         const idempotent = method.idempotency === Idempotency.IDEMPOTENT;
+        const summary = `Calls ${methodName} of the gRPC service ${service.fullName}, which returns ${method.output.typeName}.`;
         const mcp = {
           name,
-          description: `Calls ${methodName} of the gRPC service ${service.fullName}, which returns ${method.output.typeName}.`,
-          inputSchema: inputSchemaOf(method.input),
+          description: comments.has(definition) ? `${comments.get(definition)}\n\n${summary}` : summary,
+          inputSchema: inputSchemaOf(method.input, comments),
           ...((readOnly || idempotent) && { annotations: { [readOnly ? 'readOnlyHint' : 'idempotentHint']: true } }),
         };
         const endpoint_url = `${server}/${service.fullName}/${methodName}`;

@@ -1,5 +1,5 @@
 import { create, fromJson, toBinary } from '@bufbuild/protobuf';
-import { FileDescriptorProtoSchema } from '@bufbuild/protobuf/wkt';
+import { FileDescriptorProtoSchema, FileDescriptorSetSchema } from '@bufbuild/protobuf/wkt';
 import fc from 'fast-check';
 import { Linker, readDescriptor } from '../../lambda/backends/grpc/descriptors';
 import { leastJsonLength } from '../../lambda/backends/grpc/json-size';
@@ -218,6 +218,47 @@ describe('an import', () => {
   test('gives the same tools from a descriptor, and can stop at one method', async () => {
     const fromDescriptor = await importing(`${silentShop.url}/shop.v1.Orders/Echo`, { descriptor: shopDescriptor() });
     expect(fromDescriptor.tools.map(({ mcp }) => mcp)).toEqual([(await importing(shop.url)).tools[0].mcp]);
+  });
+
+  test('takes an enum as a number, and a float that JSON has no number for', async () => {
+    const [{ mcp, config }] = (await importing(shop.url)).tools;
+    const echo = async (args) => JSON.parse(await harness.text({ ...mcp, ...method('Echo', config) }, args));
+    expect(await echo({ state: 1, weight: 'NaN' })).toMatchObject({ state: 'OPEN', weight: 'NaN' });
+    expect(await echo({ state: 77, weight: '-Infinity' })).toMatchObject({ state: 77, weight: '-Infinity' });
+    expect(await echo({ weight: '1.5' })).toMatchObject({ weight: 1.5 });
+    expect(await harness.error({ ...mcp, ...method('Echo', config) }, { weight: 'heavy' })).toContain("'weight'");
+  });
+
+  test("makes descriptions of a descriptor's comments, and explains bytes", async () => {
+    const comments = [
+      [[6, 0, 2, 0], ' Stores a file.\n Replaces any other.\n'],
+      [[4, 0], ' A file.\n'],
+      [[4, 0, 2, 0], ' Its content.\n'],
+      [[4, 0, 2, 0, 1], ' Of a part of a definition.\n'],
+      [[4, 0, 4, 0, 2, 0], ' Anyone may read it.\n'],
+      [[4, 9, 2, 0], ' Of nothing.\n'],
+    ];
+    const field = [
+      { name: 'data', number: 1, type: 12 },
+      { name: 'access', number: 2, type: 14, typeName: '.File.Access' },
+    ];
+    const file = {
+      name: 'files.proto',
+      syntax: 'proto3',
+      messageType: [{ name: 'File', field, enumType: [{ name: 'Access', value: [{ name: 'PUBLIC', number: 0 }] }] }],
+      service: [{ name: 'Files', method: [{ name: 'Put', inputType: '.File', outputType: '.File' }] }],
+      sourceCodeInfo: { location: comments.map(([path, leadingComments]) => ({ path, leadingComments })) },
+    };
+    const set = toBinary(FileDescriptorSetSchema, create(FileDescriptorSetSchema, { file: [file] }));
+    const [{ mcp }] = (await importing(silentShop.url, { descriptor: Buffer.from(set).toString('base64') })).tools;
+    expect(mcp.description).toMatch(/^Stores a file.\nReplaces any other.\n\nCalls Put/);
+    expect(mcp.inputSchema).toMatchObject({
+      description: 'A file.',
+      properties: {
+        data: { description: 'Its content.\n\nBytes, in base64' },
+        access: { description: 'PUBLIC: Anyone may read it.' },
+      },
+    });
   });
 
   test('fails with the cause', async () => {
