@@ -1,7 +1,7 @@
 /** Calls an HTTP API, and gives its answer the content block that suits its media type. */
 
 import { isUtf8 } from 'node:buffer';
-import type { JsonObject } from '../../core/json';
+import type { Json, JsonObject } from '../../core/json';
 import { textResult } from '../../mcp/rpc';
 import { BackendError } from '../../outbound/backend-error';
 import type { OutboundResponse } from '../../outbound/egress';
@@ -13,9 +13,14 @@ import type { Executor, ToolExecution } from '../backend';
 import { resultOfText } from '../results';
 import type { HttpConfig } from './config';
 import { buildRequest } from './request';
+import { shownHeaders, withoutUserInfo } from './shown-headers';
+import { isStream, readStream } from './streams';
 
 const TEXT_TYPE = /^text\/|[/+](json|xml|yaml|csv|javascript)$/;
 const BINARY_TYPE = /^(image|audio|video|font)\/|[/+-](octet-stream|pdf|g?zip|protobuf|cbor|msgpack)$/;
+/** Model APIs refuse a whole conversation that holds any other, or one whose bytes aren't of its type. */
+const MODEL_IMAGE_TYPE = /^image\/(png|jpeg|gif|webp)$/;
+const STILL_OPEN = 'The stream was still open when time ran out. This is what had arrived.';
 
 export function createHttpExecutor(): Executor<HttpConfig> {
   return {
@@ -23,29 +28,56 @@ export function createHttpExecutor(): Executor<HttpConfig> {
       const { tool, config, egress, trace, signal } = execution;
       const response = await egress.request({ ...buildRequest(tool, config, execution.arguments), trace, signal });
       if (response.status >= 300) throw await failureOf(response, egress.redactor);
-      return resultOf(execution, response, await response.bytes());
+      const { bytes, isOpen } =
+        isStream(response) && !promisesJson(execution)
+          ? await readStream(response, signal)
+          : { bytes: await response.bytes(), isOpen: false };
+      const result = isBinary(execution, response, bytes)
+        ? await binaryResult(execution, response, bytes)
+        : textualResult(execution, response, bytes);
+
+      const notes = config.result === 'mcp' ? [] : [...(isOpen ? [STILL_OPEN] : []), ...shownHeaders(response)];
+      if (notes.length === 0) return result;
+      return { ...result, content: [...(result.content as Json[]), { type: 'text', text: notes.join('\n') }] };
     },
   };
 }
 
-function resultOf(execution: ToolExecution, response: OutboundResponse, bytes: Buffer): JsonObject {
-  const { status, headers } = response;
-  const { toolkit, tool, config } = execution;
-  const type = essenceOf(headers['content-type']);
-  const promisesJson = config.result === 'mcp' || tool.listed.outputSchema !== undefined;
-  if (bytes.length === 0 && !promisesJson) {
-    return textResult(statusLine(status) + (headers.location ? `\nLocation: ${headers.location}` : ''));
-  }
-  if (promisesJson || isText(type, bytes)) return resultOfText(execution, textOf(execution, response, bytes));
+function promisesJson({ config, tool }: ToolExecution): boolean {
+  return config.result === 'mcp' || tool.listed.outputSchema !== undefined;
+}
 
+function isBinary(execution: ToolExecution, { headers }: OutboundResponse, bytes: Buffer): boolean {
+  return bytes.length > 0 && !promisesJson(execution) && !isText(essenceOf(headers['content-type']), bytes);
+}
+
+function textualResult(execution: ToolExecution, response: OutboundResponse, bytes: Buffer): JsonObject {
+  if (bytes.length > 0 || promisesJson(execution)) return resultOfText(execution, textOf(execution, response, bytes));
+  const { location } = response.headers;
+  return textResult(statusLine(response.status) + (location ? `\nLocation: ${withoutUserInfo(location)}` : ''));
+}
+
+async function binaryResult(
+  execution: ToolExecution,
+  { headers }: OutboundResponse,
+  bytes: Buffer,
+): Promise<JsonObject> {
+  const { toolkit, tool } = execution;
+  const label = essenceOf(headers['content-type']);
+  const type = label.startsWith('image/') ? ((await imageTypeOf(bytes)) ?? label) : label;
   const data = bytes.toString('base64');
-  const kind = type.split('/')[0];
-  if (kind === 'image' || kind === 'audio') return { content: [{ type: kind, data, mimeType: type }] };
+  if (MODEL_IMAGE_TYPE.test(type)) return { content: [{ type: 'image', data, mimeType: type }] };
+  if (type.startsWith('audio/')) return { content: [{ type: 'audio', data, mimeType: type }] };
   // Not the backend's URL, which is private and may hold a credential.
   const uri = `mcpgw://${toolkit.id}/${tool.name}/${encodeURIComponent(execution.requestId)}`;
   return {
     content: [{ type: 'resource', resource: { uri, mimeType: type || 'application/octet-stream', blob: data } }],
   };
+}
+
+async function imageTypeOf(bytes: Buffer): Promise<string | undefined> {
+  const { filetypemime } = await import('magic-bytes.js');
+  return filetypemime(bytes).find((type) => type.startsWith('image/'));
 }
 
 function textOf({ egress }: ToolExecution, { status, headers }: OutboundResponse, bytes: Buffer): string {

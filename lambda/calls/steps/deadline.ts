@@ -9,8 +9,8 @@ export const keepDeadline: Step = (call, next) =>
   withDeadline(call.signal, call.config.timeout_ms ?? DEFAULT_TIMEOUT_MS, (signal) => next({ ...call, signal }));
 
 /**
- * Runs `work` with a signal that aborts when `parent` does or `timeoutMs` has passed. It rejects at that moment even
- * if `work` ignores the signal.
+ * Runs `work` with a signal that aborts when `parent` does or `timeoutMs` has passed. Work that answers the abort at
+ * once with what it has gives that result. Otherwise this rejects, even if `work` ignores the signal.
  */
 function withDeadline<T>(
   parent: AbortSignal,
@@ -28,11 +28,14 @@ function withDeadline<T>(
       const reason = new BackendError(`${message} ${OUTCOME}`);
       release();
       controller.abort(reason);
-      reject(reason);
+      setImmediate(reject, reason);
     };
     const cancel = (): void => stop('The call was cancelled, or the gateway ran out of time.');
     const timer = setTimeout(() => stop(`The call timed out after ${timeoutMs} ms.`), timeoutMs);
     parent.addEventListener('abort', cancel);
-    work(controller.signal).finally(release).then(resolve, reject);
+    const { signal } = controller;
+    work(signal)
+      .finally(release)
+      .then(resolve, (error) => reject(signal.aborted ? signal.reason : error));
   });
 }
