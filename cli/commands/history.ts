@@ -1,8 +1,10 @@
 import { type Command, Option } from 'commander';
+import type { CallView } from '../../lambda/admin/schemas/calls';
 import { api } from '../../lambda/admin-client/client';
 import { RECORDED_METHODS } from '../../lambda/audit/audit';
 import { CALL_STATES, type CallRecord } from '../../lambda/audit/calls/record';
 import type { ChangeRecord } from '../../lambda/audit/changes';
+import { callerFilter } from '../callers';
 import type { Context } from '../context';
 import { shortTime } from '../outcomes';
 import { collect } from '../requests';
@@ -20,25 +22,27 @@ export function addHistory(program: Command, context: Context): void {
     .description('list call records, of one toolkit or of all, newest first')
     .addOption(new Option('--method <method>', 'only this method').choices(RECORDED_METHODS))
     .addOption(new Option('--state <state>', 'only calls in this state').choices(CALL_STATES))
+    .option('--toolkit <id>', "in place of [id]: only calls under this id, a deleted toolkit's included")
     .option('--tool <name>', "only this tool's, prompt's or resource's")
     .option('--key <id>', "only this key's", keyId)
-    .option('--caller <caller>', 'only this caller, as a record names it')
+    .option('--caller <caller>', "only this caller's: a key's name, or as a record names it")
     .option('--revision <n>', 'only calls of this revision', wholeNumber(1))
     .option('--errors', 'only those that failed')
-    .action(async (id: string | undefined, flags: HistoryFlags) => {
-      const calls = await read<CallRecord>('calls', id, flags);
+    .action(async (id: string | undefined, { caller, ...flags }: HistoryFlags) => {
+      const calls = await read<CallView>('calls', id, { ...flags, ...(caller ? callerFilter(String(caller)) : {}) });
       const rows = calls.map((call) => [
         shortTime(call.called_at),
         call.toolkit_id,
         call.method ?? '-',
         call.tool_name ?? '-',
         call.caller,
+        summary(call.key_name ?? '-', 30),
         call.state === 'finished' ? call.duration_ms : '-',
         statusOf(call),
         summary(call.result_text ?? '', 50),
       ]);
       terminal.result(calls, () =>
-        table(['TIME', 'TOOLKIT', 'METHOD', 'NAME', 'CALLER', 'MS', 'STATUS', 'RESULT'], rows),
+        table(['TIME', 'TOOLKIT', 'METHOD', 'NAME', 'CALLER', 'KEY', 'MS', 'STATUS', 'RESULT'], rows),
       );
     });
 

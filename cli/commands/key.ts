@@ -1,6 +1,7 @@
 import { type Command, Option } from 'commander';
 import { api } from '../../lambda/admin-client/client';
 import type { IssuedKey, Key } from '../answers';
+import { withoutSecret } from '../callers';
 import type { Context } from '../context';
 import { paintStatus, report, shortTime, show } from '../outcomes';
 import { changes, collect } from '../requests';
@@ -25,10 +26,11 @@ export function addKey(program: Command, context: Context): void {
   key
     .command('list')
     .description('list the keys, newest first')
+    .option('--search <words>', 'only those whose name or id holds every word', withoutSecret)
     .option('--toolkit <id>', 'only those that open this toolkit')
     .addOption(new Option('--status <status>', 'only these').choices(['active', 'expired', 'revoked']))
-    .action(async (query: { toolkit?: string; status?: string }) => {
-      const keys = await collect<Key>(context, '/api/keys', query);
+    .action(async ({ search, ...query }: { search?: string; toolkit?: string; status?: string }) => {
+      const keys = await collect<Key>(context, '/api/keys', { ...query, q: search });
       const rows = keys.map(({ id, name, status, expires_at, last_used_at, toolkit_ids }) => [
         id,
         name,

@@ -56,6 +56,7 @@ test.each(TRANSPORTS)('a call on %s is recorded, whether it works, fails or name
     method: 'tools/call',
     tool_name: 'echo',
     caller: `key:${kit.keyId}`,
+    key_name: (await target.admin.get(`/api/keys/${kit.keyId}`)).name,
     session_id: transport === 'stateless' ? null : expect.any(String),
     request_id: expect.any(String),
     arguments: '{"city":"Zürich"}',

@@ -37,6 +37,10 @@ export function keyCallerId(id: string): string {
   return `key:${id}`;
 }
 
+export function keyIdOf(callerId: string): string | undefined {
+  return /^key:(\w+)$/.exec(callerId)?.[1];
+}
+
 export function keyStatus(key: KeyItem, now: number): KeyStatus {
   if (key.revokedAt !== undefined) return 'revoked';
   return key.expiresAt !== undefined && key.expiresAt <= now ? 'expired' : 'active';

@@ -35,10 +35,12 @@ export const keyRoutes: Route[] = [
     summary: 'List API keys, newest first',
     query: keysQuery,
     response: keyPage,
-    async handle({ parts, query: { status, toolkit, limit, cursor } }) {
+    async handle({ parts, query: { q = '', status, toolkit, limit, cursor } }) {
+      const words = q.toLowerCase().split(/\s+/);
       const found: KeyItem[] = [];
       for await (const key of new KeyStore(parts).all()) {
         if ((cursor && positionOf(key) >= cursor) || (status && status !== keyStatus(key, parts.clock.now()))) continue;
+        if (!words.every((word) => `${key.name.toLowerCase()} sk-${key.pk}`.includes(word))) continue;
         if (!toolkit || key.grants.some(({ id }) => id === toolkit || id === ALL_TOOLKITS)) found.push(key);
       }
       const page = found.sort((a, b) => (positionOf(a) < positionOf(b) ? 1 : -1)).slice(0, limit);
@@ -87,7 +89,7 @@ export const keyRoutes: Route[] = [
       const key = await keys.get(params.id);
       const issued = await showIssued(parts, key, () => keys.rotate(key.pk, body.grace_seconds * 1000, operator));
       await recordChange(request, 'key.rotate', issued.id);
-      return issued;
+      return { ...issued, warnings: [...issued.warnings, ...rotationWarnings(key, parts.clock.now())] };
     },
   }),
   route({
@@ -102,6 +104,13 @@ export const keyRoutes: Route[] = [
     },
   }),
 ];
+
+function rotationWarnings(before: KeyItem, now: number): string[] {
+  if (keyStatus(before, now) === 'expired')
+    return ['The key has expired, and stays expired until its expiry is changed'];
+  const overlapped = before.previous && before.previous.until > now;
+  return overlapped ? ['The secret from before the last rotation was still in its grace, and has stopped working'] : [];
+}
 
 function positionOf(key: KeyItem): string {
   return `${timeKey(key.createdAt)}-${key.pk}`;

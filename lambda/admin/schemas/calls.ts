@@ -22,12 +22,19 @@ export const callsQuery = historyQuery.extend({
     .regex(/^(key:)?[0-9a-f]{16}$/, "must be a key's id: the 16 characters after 'sk-'")
     .transform((text) => text.replace('key:', ''))
     .optional(),
+  key_name: z.string().min(1).max(200).optional().describe('Calls by any key of this name, in any case'),
   caller: z.string().min(1).optional().describe('As a record names it, such as `token:{subject}` or `anonymous`'),
   revision: wholeNumber(1).optional(),
   errors: flag.optional().describe('`true` for failed calls only, `false` for those that succeeded'),
 });
 
-export const callRecord: z.ZodType<CallRecord> = z.object({
+export const allCallsQuery = callsQuery.extend({
+  toolkit: z.string().min(1).optional().describe('Calls under this id, those of deleted toolkits included'),
+});
+
+export type CallView = CallRecord & { key_name: string | null };
+
+export const callRecord: z.ZodType<CallView> = z.object({
   id: z.string(),
   called_at: z.string(),
   toolkit_id: z.string(),
@@ -35,6 +42,7 @@ export const callRecord: z.ZodType<CallRecord> = z.object({
   method: z.enum(RECORDED_METHODS).nullable().describe('Null in the record of a rate-limit refusal'),
   tool_name: z.string().nullable().describe('The tool, prompt or resource. Null in the record of a rate-limit refusal'),
   caller: z.string(),
+  key_name: z.string().nullable().describe("The present name of the caller's key, if it used one"),
   session_id: z.string().nullable().describe('A digest'),
   request_id: z.string(),
   arguments: z.string().nullable().describe('JSON text, with sensitive values masked'),

@@ -54,6 +54,7 @@ export const rotation = z.strictObject({
 });
 
 export const keysQuery = z.strictObject({
+  q: z.string().max(256).optional().describe('Only keys whose name and `sk-{id}` hold every word, in any case'),
   status: keyStatus.optional(),
   toolkit: z.string().optional().describe('Only keys that name this toolkit, or all toolkits'),
   limit: wholeNumber(1, 200).default(100),

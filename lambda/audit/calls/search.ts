@@ -29,10 +29,13 @@ import { type CallRecord, type CallState, toCallRecord } from './record';
 const PARALLEL_READS = 48;
 
 export interface CallSearch extends PageRequest {
+  readonly toolkit?: string;
   readonly method?: RecordedMethod;
   readonly state?: CallState;
   readonly tool?: string;
   readonly caller?: string;
+  /** Any of these. */
+  readonly callers?: ReadonlySet<string>;
   readonly revision?: number;
   readonly errors?: boolean;
 }
@@ -64,10 +67,13 @@ export async function findCall(
   return item && !isExpired(item, clock.now()) ? toCallRecord(item, clock.now()) : undefined;
 }
 
-function matches(record: CallRecord, { method, state, tool, caller, revision, errors }: CallSearch): boolean {
+function matches(record: CallRecord, search: CallSearch): boolean {
+  const { toolkit, method, state, tool, caller, callers, revision, errors } = search;
+  if (callers && !callers.has(record.caller)) return false;
   // A call that is running has neither failed nor succeeded.
   const failed = record.state === 'running' ? undefined : record.is_error;
   const pairs = [
+    [toolkit, record.toolkit_id],
     [method, record.method],
     [state, record.state],
     [tool, record.tool_name],
