@@ -3,7 +3,7 @@ import type * as answers from '../../cli/answers';
 import type { JsonObject } from '../../lambda/core/json';
 
 export type { Comparison, IssuedKey, Key, Outcome, Plan, Revision, Tool } from '../../cli/answers';
-export type { CallRecord } from '../../lambda/audit/calls/record';
+export type { CallView as CallRecord } from '../../lambda/admin/schemas/calls';
 export type { Policy, Status } from '../../lambda/definitions/toolkit';
 
 export type Note = answers.Plan['warnings'][number];

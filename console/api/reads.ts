@@ -4,19 +4,32 @@ import type { Info, Page, Tool, Toolkit, ToolkitSummary } from './answers';
 import { path, type Query, request } from './request';
 
 const TOOLS_A_PAGE = 1_000;
+const LEAST_REST_MS = 3_000;
+const REST_TO_WORK = 10;
 
 export function useRead<T>(at: string, query?: Query): UseQueryResult<T> {
   return useQuery({ queryKey: [at, query], queryFn: ({ signal }) => request<T>('GET', at, { query, signal }) });
 }
 
-/** The items of the pages that have been read so far. */
-export function usePages<T>(at: string, query: Query = {}): UseInfiniteQueryResult<T[]> {
+/**
+ * The items of the pages that have been read so far.
+ * @param live Keeps reading them while the page is in view: the longer that takes, the less often.
+ */
+export function usePages<T>(at: string, query: Query = {}, { live = false } = {}): UseInfiniteQueryResult<T[]> {
   return useInfiniteQuery({
     queryKey: [at, query, 'pages'],
     initialPageParam: undefined as string | undefined,
-    queryFn: ({ pageParam, signal }) => request<Page<T>>('GET', at, { query: { ...query, cursor: pageParam }, signal }),
+    async queryFn({ pageParam, signal }) {
+      const startedAt = performance.now();
+      const page = await request<Page<T>>('GET', at, { query: { ...query, cursor: pageParam }, signal });
+      return { ...page, tookMs: performance.now() - startedAt };
+    },
     getNextPageParam: (page) => page.next_cursor,
     select: ({ pages }) => pages.flatMap((page) => page.items),
+    refetchInterval({ state }) {
+      const tookMs = state.data?.pages.reduce((sum, page) => sum + page.tookMs, 0);
+      return live && tookMs !== undefined && Math.max(LEAST_REST_MS, REST_TO_WORK * tookMs);
+    },
   });
 }
 

@@ -1,10 +1,9 @@
-/** The filters live in the URL, under the names that the API gives them. */
-import { type ReactNode, useEffect, useRef } from 'react';
-import { useSearchParams } from 'react-router';
+import { type ReactNode, useEffect, useId, useRef } from 'react';
+import { useLocation, useSearchParams } from 'react-router';
 import { RECORDED_METHODS } from '../../lambda/audit/audit';
+import { useToolkits } from '../api/reads';
 import { Form, Input, Select, type Values } from '../ui/fields';
-
-export const FILTERS = ['tool', 'method', 'caller', 'errors', 'state', 'revision', 'since', 'until'] as const;
+import { FIELDS, filterOf, textOf } from './filters';
 
 const OUTCOMES = [
   ['', 'Any'],
@@ -21,32 +20,34 @@ const STATES = [
   ['unfinished', 'Never finished'],
 ] as const;
 
-export function CallFilters({ children }: { children: ReactNode }): ReactNode {
-  const [params, setParams] = useSearchParams();
+export function CallFilters({ acrossToolkits, children }: { acrossToolkits: boolean; children: ReactNode }): ReactNode {
+  const [, setParams] = useSearchParams();
+  const location = useLocation();
   const form = useRef<HTMLFormElement>(null);
 
   // The fields follow the URL without being replaced, so that the keyboard keeps its place.
   useEffect(() => {
-    for (const name of FILTERS) {
-      const field = form.current?.elements.namedItem(name) as HTMLInputElement;
-      const value = params.get(name) ?? '';
-      field.value = isTime(name) ? toLocalTime(value) : value;
+    const params = new URLSearchParams(location.search);
+    for (const name of FIELDS) {
+      const field = form.current?.elements.namedItem(name) as HTMLInputElement | null;
+      if (field) field.value = textOf(name, params);
     }
-  }, [params]);
+  }, [location]);
 
   const apply = ({ text }: Values): void => {
-    const given = FILTERS.flatMap((name) => {
+    const given = FIELDS.flatMap((name) => {
       const value = text(name);
-      return value ? [[name, isTime(name) ? new Date(value).toISOString() : value]] : [];
+      return value ? Object.entries(filterOf(name, value)) : [];
     });
-    setParams(Object.fromEntries(given));
+    setParams(given);
   };
   const submit = (): void => form.current?.requestSubmit();
   return (
     <Form ref={form} className="filters" role="search" aria-label="Filters" onSubmit={apply}>
+      {acrossToolkits && <ToolkitField />}
       <Input name="tool" label="Tool" placeholder="Exact name" />
       <Select name="method" label="Method" options={METHODS} onChange={submit} />
-      <Input name="caller" label="Caller" placeholder="key:…" />
+      <Input name="caller" label="Caller" placeholder="Key name or id" />
       <Select name="errors" label="Outcome" options={OUTCOMES} onChange={submit} />
       <Select name="state" label="State" options={STATES} onChange={submit} />
       <Input name="revision" label="Revision" type="number" min={1} />
@@ -60,12 +61,17 @@ export function CallFilters({ children }: { children: ReactNode }): ReactNode {
   );
 }
 
-function isTime(name: string): boolean {
-  return name === 'since' || name === 'until';
-}
-
-/** As a `datetime-local` field holds it. */
-function toLocalTime(iso: string): string {
-  const date = new Date(iso);
-  return new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toJSON()?.slice(0, 16) ?? '';
+/** It takes any id, since a deleted toolkit's calls are listed too. */
+function ToolkitField(): ReactNode {
+  const list = useId();
+  return (
+    <>
+      <Input name="toolkit" label="Toolkit" placeholder="Exact id" list={list} />
+      <datalist id={list}>
+        {useToolkits().data?.map(({ id }) => (
+          <option key={id} value={id} />
+        ))}
+      </datalist>
+    </>
+  );
 }

@@ -9,15 +9,24 @@ import { Heading } from '../ui/layout';
 import { Empty, Loaded, More } from '../ui/states';
 import { type Column, Table } from '../ui/table';
 import { Time } from '../ui/time';
-import { CallFilters, FILTERS } from './call-filters';
+import { CallFilters } from './call-filters';
 import { CallLink } from './call-link';
+import { queryOf } from './filters';
 import { outcomeOf, timeTaken } from './outcome';
 
 const COLUMNS: Column<CallRecord>[] = [
   { title: 'Name', className: 'main', cell: (call) => <CallLink call={call} /> },
   { title: 'Method', className: 'wide', cell: ({ method }) => <code className="muted">{method}</code> },
   { title: 'Toolkit', className: 'wide', cell: ({ toolkit_id }) => <code>{toolkit_id}</code> },
-  { title: 'Caller', className: 'wide', cell: ({ caller }) => <code className="clip muted">{caller}</code> },
+  {
+    title: 'Caller',
+    className: 'wide',
+    cell: ({ caller, key_name }) => (
+      <span className="clip" title={caller}>
+        {key_name ?? <code className="muted">{caller}</code>}
+      </span>
+    ),
+  },
   { title: 'Outcome', cell: (call) => <StatusMark status={outcomeOf(call)} /> },
   { title: 'Took', className: 'wide number', cell: timeTaken },
   { title: 'When', cell: ({ called_at }) => <Time at={called_at} /> },
@@ -27,23 +36,24 @@ export function AllCalls(): ReactNode {
   return (
     <>
       <Heading title="Calls" about="Every toolkit's call records, newest first." />
-      <CallList at="/calls" columns={COLUMNS} />
+      <CallList at="/calls" acrossToolkits />
     </>
   );
 }
 
 export function ToolkitCalls(): ReactNode {
-  return <CallList at={`${useOpenToolkit().at}/calls`} columns={COLUMNS.filter(({ title }) => title !== 'Toolkit')} />;
+  return <CallList at={`${useOpenToolkit().at}/calls`} />;
 }
 
-function CallList({ at, columns }: { at: string; columns: Column<CallRecord>[] }): ReactNode {
+function CallList({ at, acrossToolkits = false }: { at: string; acrossToolkits?: boolean }): ReactNode {
   const [params] = useSearchParams();
-  const pages = usePages<CallRecord>(at, Object.fromEntries(FILTERS.map((name) => [name, params.get(name) ?? ''])));
+  const pages = usePages<CallRecord>(at, queryOf(params), { live: true });
+  const columns = COLUMNS.filter(({ title }) => acrossToolkits || title !== 'Toolkit');
   const whyNone =
     params.size > 0 ? 'Try fewer filters.' : 'Each use of a tool, prompt or resource leaves a record here.';
   return (
     <>
-      <CallFilters>
+      <CallFilters acrossToolkits={acrossToolkits}>
         <button type="button" aria-label="Refresh" title="Refresh" onClick={() => pages.refetch()}>
           <RefreshCw />
         </button>

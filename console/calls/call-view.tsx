@@ -1,6 +1,7 @@
 import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import { Link, useLocation, useParams } from 'react-router';
+import { keyIdOf } from '../../lambda/access/keys/key-item';
 import type { CallRecord } from '../api/answers';
 import { path, request } from '../api/request';
 import { StatusMark } from '../ui/badge';
@@ -29,7 +30,7 @@ export function CallView(): ReactNode {
 function Record({ record }: { record: CallRecord }): ReactNode {
   const { toolkit_id, revision, caller, session_id } = record;
   const toolkit = path`/toolkits/${toolkit_id}`;
-  const key = /^key:(\w+)$/.exec(caller)?.[1];
+  const key = keyIdOf(caller);
   return (
     <>
       <Heading
@@ -51,7 +52,8 @@ function Record({ record }: { record: CallRecord }): ReactNode {
               Method: record.method && <code>{record.method}</code>,
               Toolkit: <Link to={`${toolkit}/tools`}>{toolkit_id}</Link>,
               Revision: <Link to={`${toolkit}/revisions/${revision}`}>{revision}</Link>,
-              Caller: key ? <Link to={path`/keys/${key}`}>{caller}</Link> : caller,
+              Key: key && <Link to={path`/keys/${key}`}>{record.key_name ?? key}</Link>,
+              Caller: <code>{caller}</code>,
               Session: session_id && <code>{session_id}</code>,
               Request: <code>{record.request_id}</code>,
             }}

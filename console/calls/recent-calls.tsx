@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
-import type { CallRecord, Page } from '../api/answers';
-import { useRead } from '../api/reads';
+import type { CallRecord } from '../api/answers';
+import { usePages } from '../api/reads';
 import { useOpenToolkit } from '../toolkits/toolkit-frame';
 import { STATUSES } from '../ui/badge';
 import { Card } from '../ui/layout';
@@ -13,7 +13,7 @@ import { outcomeOf, timeTaken } from './outcome';
 export function RecentCalls({ errors }: { errors?: true }): ReactNode {
   const at = `${useOpenToolkit().at}/calls`;
   const noun = errors ? 'errors' : 'calls';
-  const read = useRead<Page<CallRecord>>(at, { errors, limit: errors ? 3 : 6 });
+  const read = usePages<CallRecord>(at, { errors, limit: errors ? 3 : 6 }, { live: true });
   const all = (
     <Link to={errors ? `${at}?errors=true` : at} aria-label={`See all ${noun}`}>
       See all
@@ -22,7 +22,7 @@ export function RecentCalls({ errors }: { errors?: true }): ReactNode {
   return (
     <Card title={`Recent ${noun}`} action={all}>
       <Loaded read={read}>
-        {({ items }) =>
+        {(items) =>
           items.length === 0 ? (
             <p className="muted">No recent {noun}.</p>
           ) : (

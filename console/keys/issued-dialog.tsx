@@ -1,25 +1,31 @@
 import { AlertDialog } from '@base-ui/react/alert-dialog';
-import { type ReactNode, useState } from 'react';
+import { type ReactNode, useEffect, useState } from 'react';
+import { type BlockerFunction, useBeforeUnload, useBlocker } from 'react-router';
 import type { IssuedKey } from '../api/answers';
 import { useToolkits } from '../api/reads';
 import { Code } from '../ui/code';
-import { Select } from '../ui/fields';
+import { Confirm } from '../ui/confirm';
+import { Action, Select } from '../ui/fields';
+import { Notice } from '../ui/states';
 import { ClientConfiguration } from './client-configuration';
 
 /** The one sight of a key's secret, which goes into no URL, history entry or storage. */
 export function IssuedDialog({ issued, onClose }: { issued: IssuedKey; onClose: () => void }): ReactNode {
-  const { api_key, toolkit_ids } = issued;
+  const { api_key, toolkit_ids, warnings } = issued;
   const existing = useToolkits().data ?? [];
   const ids = toolkit_ids[0] === '*' ? existing.map(({ id }) => id) : toolkit_ids;
   const [toolkit = ids[0], setToolkit] = useState<string>();
+  const [asking, setAsking] = useState(false);
+  useStay(isBackOrForward, setAsking);
   return (
-    <AlertDialog.Root open onOpenChange={onClose}>
+    <AlertDialog.Root open onOpenChange={() => setAsking(true)}>
       <AlertDialog.Portal>
         <AlertDialog.Backdrop className="backdrop" />
         <AlertDialog.Popup className="dialog large stack">
           <AlertDialog.Title>Copy your key</AlertDialog.Title>
           <AlertDialog.Description>It is shown only this once.</AlertDialog.Description>
           <Code label="the key">{api_key}</Code>
+          {warnings.length > 0 && <Notice tone="warn">{warnings.join('\n')}</Notice>}
           {ids.length > 1 && (
             <Select
               label="Configuration for"
@@ -30,10 +36,38 @@ export function IssuedDialog({ issued, onClose }: { issued: IssuedKey; onClose: 
           )}
           {toolkit && <ClientConfiguration toolkit={toolkit} apiKey={api_key} />}
           <div className="actions end">
-            <AlertDialog.Close className="primary">Done</AlertDialog.Close>
+            <Action busy={false} onClick={onClose}>
+              Done
+            </Action>
           </div>
+          <Confirm
+            open={asking}
+            onClose={() => setAsking(false)}
+            title="Have you copied the key?"
+            consequence="It can't be shown again."
+            verb="Close for good"
+            act={onClose}
+          />
         </AlertDialog.Popup>
       </AlertDialog.Portal>
     </AlertDialog.Root>
   );
+}
+
+/** Holds the view while a secret is on its way, since no other could show it. */
+export function AwaitingSecret(): ReactNode {
+  useStay(true);
+  return null;
+}
+
+const isBackOrForward: BlockerFunction = ({ historyAction }) => historyAction === 'POP';
+
+function useStay(when: true | BlockerFunction, onHeld?: (held: true) => void): void {
+  const blocker = useBlocker(when);
+  useBeforeUnload((event) => event.preventDefault());
+  useEffect(() => {
+    if (blocker.state !== 'blocked') return;
+    blocker.reset();
+    onHeld?.(true);
+  }, [blocker, onHeld]);
 }

@@ -1,14 +1,18 @@
 import { Plus } from 'lucide-react';
-import type { ReactNode } from 'react';
-import { Link } from 'react-router';
+import { type ReactNode, useEffect, useState } from 'react';
+import { Link, useSearchParams } from 'react-router';
+import { useDebouncedCallback } from 'use-debounce';
 import type { Key } from '../api/answers';
 import { usePages } from '../api/reads';
 import { path } from '../api/request';
 import { StatusMark } from '../ui/badge';
 import { Heading } from '../ui/layout';
+import { SearchBox } from '../ui/search';
 import { Empty, Loaded, More } from '../ui/states';
 import { type Column, Table } from '../ui/table';
 import { Time } from '../ui/time';
+
+const TYPING_PAUSE_MS = 250;
 
 const COLUMNS: Column<Key>[] = [
   {
@@ -38,7 +42,23 @@ const COLUMNS: Column<Key>[] = [
 ];
 
 export function KeyList(): ReactNode {
-  const pages = usePages<Key>('/keys');
+  const [params, setParams] = useSearchParams();
+  const q = params.get('q') ?? '';
+  const pages = usePages<Key>('/keys', { q });
+  const [typed, setTyped] = useState(q);
+  const search = useDebouncedCallback((q: string) => setParams(q ? { q } : {}, { replace: true }), TYPING_PAUSE_MS);
+  useEffect(() => {
+    if (!search.isPending()) setTyped(q);
+  }, [q, search]);
+  const type = (text: string): void => {
+    setTyped(text);
+    search(text);
+  };
+  const none = q ? (
+    <Empty title="No keys found">Try fewer words.</Empty>
+  ) : (
+    <Empty title="No keys yet">Create one for each client, so that you can revoke it alone.</Empty>
+  );
   return (
     <>
       <Heading title="Keys" about="A key opens some toolkits to one client, at a limited rate.">
@@ -46,13 +66,12 @@ export function KeyList(): ReactNode {
           <Plus /> New key
         </Link>
       </Heading>
+      <div className="line">
+        <SearchBox label="Search by name or id" value={typed} onChange={type} />
+      </div>
       <Loaded read={pages}>
         {(keys) =>
-          keys.length === 0 ? (
-            <Empty title="No keys yet">Create one for each client, so that you can revoke it alone.</Empty>
-          ) : (
-            <Table label="Keys" rows={keys} keyOf={({ id }) => id} columns={COLUMNS} />
-          )
+          keys.length === 0 ? none : <Table label="Keys" rows={keys} keyOf={({ id }) => id} columns={COLUMNS} />
         }
       </Loaded>
       <More pages={pages} />

@@ -1,31 +1,20 @@
-import { type ReactNode, useState } from 'react';
+import type { ReactNode } from 'react';
 import { Link, useParams } from 'react-router';
-import type { IssuedKey, Key } from '../api/answers';
+import type { Key } from '../api/answers';
 import { useRead } from '../api/reads';
 import { path, request } from '../api/request';
 import { StatusMark } from '../ui/badge';
 import { ConfirmButton } from '../ui/confirm';
-import { Select, type Values } from '../ui/fields';
 import { count, jsonText } from '../ui/format';
 import { Card, Facts, Heading } from '../ui/layout';
 import { Loaded, Notice } from '../ui/states';
 import { Time } from '../ui/time';
 import { announce } from '../ui/toasts';
-import { IssuedDialog } from './issued-dialog';
-
-const GRACE_SECONDS = [
-  ['3600', 'For an hour'],
-  ['86400', 'For a day'],
-  ['604800', 'For a week'],
-  ['0', 'Not at all: it has leaked'],
-] as const;
+import { RotateKey } from './rotate-key';
 
 export function KeyView(): ReactNode {
   const { id = '' } = useParams();
   const at = path`/keys/${id}`;
-  const [issued, setIssued] = useState<IssuedKey>();
-  const rotate = async ({ number }: Values): Promise<void> =>
-    setIssued(await request<IssuedKey>('POST', `${at}/rotate`, { body: { grace_seconds: number('grace') } }));
   const revoke = async (): Promise<void> => {
     await request('DELETE', at);
     announce('Revoked the key');
@@ -40,15 +29,10 @@ export function KeyView(): ReactNode {
             </Link>
             {key.status !== 'revoked' && (
               <>
-                <ConfirmButton
-                  label="Rotate…"
-                  title={`Rotate ${key.name}?`}
-                  consequence="It gets a new secret, and keeps its id, toolkits and limits."
-                  verb="Rotate key"
-                  act={rotate}
-                >
-                  <Select name="grace" label="The old secret keeps working" options={GRACE_SECONDS} />
-                </ConfirmButton>
+                <Link className="button" to={`${at}/edit`}>
+                  Change terms
+                </Link>
+                <RotateKey apiKey={key} />
                 <ConfirmButton
                   label="Revoke…"
                   title={`Revoke ${key.name}?`}
@@ -63,7 +47,6 @@ export function KeyView(): ReactNode {
           <Card title="Details">
             <Facts facts={factsOf(key)} />
           </Card>
-          {issued && <IssuedDialog issued={issued} onClose={() => setIssued(undefined)} />}
         </>
       )}
     </Loaded>

@@ -2,6 +2,7 @@
 import { createBrowserRouter, Navigate, type RouteObject } from 'react-router';
 import { AllCalls, ToolkitCalls } from '../calls/call-list';
 import { CallView } from '../calls/call-view';
+import { EditKey } from '../keys/edit-key';
 import { KeyList } from '../keys/key-list';
 import { KeyView } from '../keys/key-view';
 import { NewKey } from '../keys/new-key';
@@ -45,6 +46,7 @@ const VIEWS: RouteObject[] = [
   { path: 'keys', Component: KeyList },
   { path: 'keys/new', Component: NewKey },
   { path: 'keys/:id', Component: KeyView },
+  { path: 'keys/:id/edit', Component: EditKey },
   { path: 'calls', Component: AllCalls },
   { path: 'calls/:id/:call', Component: CallView },
   { path: '*', Component: NotFound },

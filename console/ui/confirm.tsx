@@ -2,7 +2,7 @@ import { AlertDialog } from '@base-ui/react/alert-dialog';
 import { type ReactNode, useState } from 'react';
 import { useAction } from '../api/action';
 import { Action, Form, type Values } from './fields';
-import { Failure } from './states';
+import { FormFailure } from './form-failure';
 
 interface Question {
   readonly title: string;
@@ -26,13 +26,13 @@ export function Confirm({ open, onClose, title, consequence, verb, act, children
       onOpenChangeComplete={() => action.isPending || action.reset()}
     >
       <AlertDialog.Portal>
-        <AlertDialog.Backdrop className="backdrop" />
+        <AlertDialog.Backdrop className="backdrop" forceRender />
         <AlertDialog.Popup className="dialog">
           <Form onSubmit={action.mutate}>
             <AlertDialog.Title>{title}</AlertDialog.Title>
             <AlertDialog.Description>{consequence}</AlertDialog.Description>
             {children}
-            <Failure error={action.error} />
+            <FormFailure error={action.error} />
             <div className="actions end">
               <AlertDialog.Close disabled={action.isPending}>Cancel</AlertDialog.Close>
               <Action className="primary danger" busy={action.busy}>

@@ -63,7 +63,7 @@ export function Checkbox({ label, hint, ...rest }: Labelled & ComponentProps<'in
 export interface Values {
   text(name: string): string | undefined;
   number(name: string): number | undefined;
-  /** Split at white space and commas. */
+  /** Split at white space and commas; or the ticked boxes that share the name. */
   list(name: string): string[];
 }
 
@@ -81,7 +81,11 @@ export function Form({ onSubmit, ...rest }: FormProps): ReactNode {
         onSubmit({
           text,
           number: (name) => (text(name) === undefined ? undefined : Number(text(name))),
-          list: (name) => text(name)?.match(/[^\s,]+/g) ?? [],
+          list: (name) =>
+            data
+              .getAll(name)
+              .join(' ')
+              .match(/[^\s,]+/g) ?? [],
         });
       }}
     />

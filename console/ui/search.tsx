@@ -1,5 +1,6 @@
 import { Search } from 'lucide-react';
 import { type ReactNode, useMemo } from 'react';
+import { withoutSecret } from '../../cli/callers';
 
 interface Searchable {
   readonly name: string;
@@ -26,6 +27,7 @@ interface SearchBoxProps {
   readonly onBlur?: () => void;
 }
 
+/** A search goes into the URL, so it never holds a key's secret. */
 export function SearchBox({ label, value, onChange, onBlur }: SearchBoxProps): ReactNode {
   return (
     <div className="search">
@@ -36,7 +38,7 @@ export function SearchBox({ label, value, onChange, onBlur }: SearchBoxProps): R
         placeholder={label}
         spellCheck={false}
         value={value}
-        onChange={(event) => onChange(event.target.value)}
+        onChange={(event) => onChange(withoutSecret(event.target.value))}
         onBlur={onBlur}
       />
     </div>

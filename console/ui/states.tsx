@@ -1,8 +1,9 @@
 /** Loading, empty and failed: what a view shows when it has nothing else to show. */
 import type { UseInfiniteQueryResult } from '@tanstack/react-query';
-import type { ReactNode } from 'react';
+import { type ReactNode, useState } from 'react';
 import { useOutage } from '../api/outage';
 import type { Tone } from './badge';
+import { Action } from './fields';
 
 interface Read<T> {
   readonly data: T | undefined;
@@ -59,11 +60,21 @@ export function Failure({ error }: { error: Error | null | undefined }): ReactNo
   return error && <Notice tone="bad">{error.message}</Notice>;
 }
 
+/** It outlasts the last page for as long as it has the focus, so that the keyboard keeps its place. */
 export function More({ pages }: { pages: UseInfiniteQueryResult<unknown> }): ReactNode {
-  if (!pages.hasNextPage) return null;
+  const { hasNextPage, isFetchingNextPage, fetchNextPage } = pages;
+  const [focused, setFocused] = useState(false);
+  if (!hasNextPage && !focused) return null;
+  const label = hasNextPage ? 'Load older' : 'Nothing older';
   return (
-    <button type="button" className="more" onClick={() => pages.fetchNextPage({ cancelRefetch: false })}>
-      {pages.isFetchingNextPage ? 'Loading…' : 'Load older'}
-    </button>
+    <Action
+      className="more"
+      busy={isFetchingNextPage || !hasNextPage}
+      onClick={() => fetchNextPage()}
+      onFocus={() => setFocused(true)}
+      onBlur={() => setFocused(false)}
+    >
+      {isFetchingNextPage ? 'Loading…' : label}
+    </Action>
   );
 }
