@@ -7,6 +7,7 @@ import type { ToolView } from '../lambda/definitions/documents/tool';
 import type * as plans from '../lambda/releases/plans/schema';
 
 export type Comparison = z.output<typeof plans.comparisonAnswer>;
+export type DeletedToolkit = z.output<typeof answers.deletedToolkitAnswer>;
 export type Info = z.output<typeof answers.infoAnswer>;
 export type Plan = z.output<typeof plans.planAnswer>;
 export type Outcome = z.output<typeof answers.outcomeAnswer>;

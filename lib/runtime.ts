@@ -12,6 +12,7 @@ export type { ToolConfig } from '../lambda/definitions/tool-config';
 export type { Policy, Tool, Toolkit } from '../lambda/definitions/toolkit';
 export type {
   Change,
+  DeletedToolkit,
   Pruned,
   PruneOptions,
   Revision,

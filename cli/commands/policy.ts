@@ -1,9 +1,11 @@
 import { type Command, Option } from 'commander';
 import { api } from '../../lambda/admin-client/client';
+import type { Note } from '../../lambda/core/note';
 import type { Policy } from '../../lambda/definitions/toolkit';
 import type { Context } from '../context';
 import { show, warn } from '../outcomes';
-import { changes } from '../requests';
+import { changes, unlessNotFound } from '../requests';
+import { table, text } from '../text';
 import { list, wholeNumber } from '../values';
 
 interface PolicyFlags {
@@ -33,16 +35,39 @@ export function addPolicy(program: Command, context: Context): void {
     .addOption(new Option('--default-targets', 'remove the whole list').conflicts(['allow', 'disallow']))
     .option('--anonymous-rate-limit <n>', 'requests a minute for callers with no key', wholeNumber(1))
     .addOption(new Option('--audit <level>', 'what a call record keeps').choices(['metadata', 'truncated', 'full']))
-    .action((id: string, flags: PolicyFlags) => setPolicy(context, id, changes(flags)));
+    .option('--dry-run', 'name the tools that would stop working, and change nothing')
+    .action((id: string, { dryRun, ...flags }: PolicyFlags & { dryRun?: boolean }) =>
+      (dryRun ? planPolicy : setPolicy)(context, id, changes(flags)),
+    );
+}
+
+async function planPolicy({ admin, terminal }: Context, id: string, flags: PolicyFlags): Promise<void> {
+  const path = api`/policies/${id}`;
+  const breaking = await brokenBy(
+    admin,
+    path,
+    policyAfter((await unlessNotFound(admin.get<Policy>(path))) ?? {}, flags),
+  );
+  const rows = breaking.map(({ name, reason }) => [name, reason]);
+  terminal.result({ breaking }, () =>
+    rows.length > 0 ? table(['WOULD STOP WORKING', 'WHY'], rows) : text`Nothing would stop working.`,
+  );
+}
+
+async function brokenBy(admin: Context['admin'], path: string, policy: Policy): Promise<Note[]> {
+  return (await admin.put<{ breaking: Note[] }>(path, policy, { query: { dry_run: true } })).breaking;
 }
 
 async function setPolicy({ admin, terminal }: Context, id: string, flags: PolicyFlags): Promise<void> {
   const path = api`/policies/${id}`;
-  const { stored, answer } = await admin.withCurrent(path, async (stored: Policy | undefined, unchanged) => ({
-    stored,
-    answer: await admin.put(path, policyAfter(stored ?? {}, flags), unchanged),
-  }));
+  const movesTargets = flags.allow ?? flags.disallow ?? flags.defaultTargets;
+  const { stored, breaking, answer } = await admin.withCurrent(path, async (stored: Policy | undefined, unchanged) => {
+    const policy = policyAfter(stored ?? {}, flags);
+    const breaking = movesTargets ? await brokenBy(admin, path, policy) : [];
+    return { stored, breaking, answer: await admin.put(path, policy, unchanged) };
+  });
   show(terminal, answer);
+  for (const { name, reason } of breaking) warn(terminal, `${name} has stopped working: ${reason}`);
   if (!stored) warn(terminal, `There is no toolkit ${id} yet. It will have this policy when it is created.`);
   if (flags.allow && !stored?.allowed_targets && !flags.allow.includes('https://*')) {
     warn(terminal, "A list replaces the default. To keep reaching public HTTPS hosts, also --allow 'https://*'.");

@@ -1,9 +1,9 @@
 import { type Command, Option } from 'commander';
 import { api } from '../../lambda/admin-client/client';
 import { RESTORE_DAYS } from '../../lambda/registry/registry';
-import type { Comparison, Revision, ToolkitSummary } from '../answers';
+import type { Comparison, DeletedToolkit, Revision, ToolkitSummary } from '../answers';
 import type { Context } from '../context';
-import { paintStatus, report, shortTime, show } from '../outcomes';
+import { paintStatus, report, shortTime, show, warn } from '../outcomes';
 import { renderPlan } from '../releases/render';
 import { changes, collect } from '../requests';
 import { summary, table, text } from '../text';
@@ -19,7 +19,9 @@ export function addToolkit(program: Command, context: Context): void {
   toolkit
     .command('list')
     .description('list the toolkits')
-    .action(async () => {
+    .option('--deleted', 'those that can be restored')
+    .action(async ({ deleted }: { deleted?: boolean }) => {
+      if (deleted) return listDeleted(context);
       const all = await context.admin.get<ToolkitSummary[]>('/api/toolkits', { query: { details: true } });
       const rows = all.map((each) => [
         each.id,
@@ -40,9 +42,10 @@ export function addToolkit(program: Command, context: Context): void {
 
   withSettings(toolkit.command('create <id>'))
     .description('create an empty toolkit')
-    .action(async (id: string, settings: object) =>
-      report(terminal, await context.admin.post<object>('/api/toolkits', { id, ...settings }), text`Created ${id}.`),
-    );
+    .action(async (id: string, settings: object) => {
+      await warnOfDeleted(context, id);
+      report(terminal, await context.admin.post<object>('/api/toolkits', { id, ...settings }), text`Created ${id}.`);
+    });
 
   withSettings(toolkit.command('update <id>'))
     .description("change a toolkit's settings")
@@ -108,6 +111,20 @@ export function addToolkit(program: Command, context: Context): void {
     });
 
   addPrune(toolkit, context);
+}
+
+async function listDeleted({ admin, terminal }: Context): Promise<void> {
+  const all = await admin.get<DeletedToolkit[]>('/api/toolkits', { query: { deleted: true, details: true } });
+  const rows = all.map((each) => [each.id, each.revision, each.tool_count, shortTime(each.restorable_until)]);
+  terminal.result(all, () => table(['ID', 'REVISION', 'TOOLS', 'RESTORABLE UNTIL'], rows));
+}
+
+async function warnOfDeleted({ admin, terminal }: Context, id: string): Promise<void> {
+  // Whoever may create toolkits may not be allowed to list them.
+  const deleted = await admin.get<string[]>('/api/toolkits', { query: { deleted: true } }).catch((): string[] => []);
+  if (!deleted.includes(id)) return;
+  warn(terminal, `A deleted toolkit has the id ${id}. Creating another ends it for good.`);
+  if (terminal.canAsk) await terminal.confirm(`Create ${id}?`, false);
 }
 
 function withSettings(command: Command): Command {

@@ -19,6 +19,8 @@ import {
   type ToolRecord,
 } from '../../lib/runtime';
 
+const RESTORE_MS = RESTORE_DAYS * 24 * 60 * 60_000;
+
 interface Snapshot extends Revision {
   readonly sections: Sections;
   readonly records: ReadonlyMap<string, ToolRecord>;
@@ -125,10 +127,18 @@ export function createMemoryRegistry(clock: Clock): ToolkitRegistry {
 
     async restore(id, reconcile = (own) => own) {
       const { deleted, policy: since } = entries.get(id) ?? {};
-      if (!deleted || clock.now() - deleted.at >= RESTORE_DAYS * 24 * 60 * 60_000) return undefined;
+      if (!deleted || clock.now() - deleted.at >= RESTORE_MS) return undefined;
       const { policy = {} } = deleted.entry;
       write(id, { ...deleted.entry, policy: since ? reconcile(policy, since) : policy });
       return read(id);
+    },
+
+    async listDeleted() {
+      return [...entries].flatMap(([id, { deleted }]) => {
+        const expiresAt = (deleted?.at ?? 0) + RESTORE_MS;
+        const head = deleted?.entry.live?.history.at(-1);
+        return head && clock.now() < expiresAt ? { id, head, expiresAt } : [];
+      });
     },
   };
 }

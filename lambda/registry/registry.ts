@@ -85,6 +85,14 @@ export interface Slot {
   readonly deleted: boolean;
 }
 
+/** One that `restore` would bring back. */
+export interface DeletedToolkit {
+  readonly id: string;
+  readonly head: Revision;
+  /** When it can't be restored any more, in milliseconds since the epoch. */
+  readonly expiresAt: number;
+}
+
 export interface PruneOptions {
   /** The oldest revision to keep. It is at most the present one. */
   readonly oldest: number;
@@ -128,6 +136,8 @@ export interface ToolkitRegistry extends ToolkitReader {
    * @param reconcile If a policy, even an empty one, was set since the deletion: gives the one to restore it with.
    */
   restore(id: string, reconcile?: (own: Policy, since: Policy) => Policy): Promise<StoredToolkit | undefined>;
+  /** In any order. A registry without it lists none, and restores them all the same. */
+  listDeleted?(): Promise<DeletedToolkit[]>;
   /** Removes old revisions for good, and what only they use. A registry without it keeps every revision. */
   prune?(toolkit: StoredToolkit, options: PruneOptions): Promise<Pruned>;
 }

@@ -7,8 +7,9 @@ import { isJsonObject, isSame } from '../../core/json';
 import { quote } from '../../core/names';
 import { policySchema } from '../../definitions/schemas/policy';
 import type { Policy } from '../../definitions/toolkit';
-import { flag } from '../../input/fields';
+import { flag, notes } from '../../input/fields';
 import type { Slot } from '../../registry/registry';
+import { brokenByPolicy } from '../../releases/broken-by-policy';
 import { checkVersion, etag } from '../../releases/if-match';
 import { LOST_RACE, writeSlot } from '../../releases/slots';
 import { toolkitIn } from '../lookup';
@@ -33,11 +34,18 @@ export const policyRoutes: Route[] = [
     method: 'PUT',
     path: '/api/policies/{id}',
     summary: "Replace a toolkit's policy",
+    query: z.strictObject({
+      dry_run: flag.describe('Changes nothing, and answers with what would stop working').optional(),
+    }),
     body: policySchema,
-    response: policySchema,
+    response: z.union([policySchema, z.object({ breaking: notes })]),
     async handle(request) {
       const { parts, params, body, operator, requestId } = request;
       const { id: _id, ...policy } = body;
+      if (request.query.dry_run) {
+        const { toolkit } = await parts.registry.slot(params.id);
+        return { breaking: toolkit ? await brokenByPolicy(parts.settings, toolkit, policy) : [] };
+      }
       const written = await writeSlot(request, params.id, async (slot) => {
         checkVersion(request, `The policy of ${quote(slot.id)}`, versionOf(slot));
         // An operator's edit must not make a stack forget which parts are its own.

@@ -4,10 +4,12 @@ import { quote } from '../../core/names';
 import type { Source } from '../../definitions/content';
 import { toSource } from '../../definitions/documents/toolkit';
 import { sourceSchema } from '../../definitions/schemas/source';
+import { jsonObject } from '../../input/fields';
 import type { Slot } from '../../registry/registry';
 import { importDraft, refuseUnrelated, removalDraft } from '../../releases/drafts/imports';
 import { resolveSource } from '../../releases/drafts/resolve-source';
 import { withEditsOf, withFixedArgumentsOf } from '../../releases/drafts/source-edits';
+import { patchedSource } from '../../releases/drafts/source-patch';
 import type { Plan } from '../../releases/plans/schema';
 import { type PlanOptions, Publication } from '../../releases/publication';
 import { findSource, toolkitIn } from '../lookup';
@@ -41,6 +43,20 @@ export const sourceRoutes: Route[] = [
       const { name } = request.params;
       const sourceIn = async (slot: Slot): Promise<Source> => asEdited(slot, await findSource(slot, name));
       return readInto(request, { action: 'source.refresh', name, sourceIn });
+    },
+  }),
+
+  route({
+    ...planned,
+    method: 'PATCH',
+    path: '/api/toolkits/{id}/sources/{name}',
+    summary: "Change some of a source's fields, keep the others, and read it again",
+    body: jsonObject,
+    handle(request) {
+      const { name } = request.params;
+      const sourceIn = async (slot: Slot): Promise<Source> =>
+        patchedSource(await asEdited(slot, await findSource(slot, name)), request.body);
+      return readInto(request, { action: 'source.import', name, sourceIn });
     },
   }),
 

@@ -19,17 +19,24 @@ import { describeNarrowing, restoredPolicy } from '../../releases/restored-polic
 import { LOST_RACE, writeSlot } from '../../releases/slots';
 import { findToolkit, toolkitIn } from '../lookup';
 import { type Route, route } from '../route';
-import { outcomeAnswer, toolkitAnswer, toolkitSummaryAnswer } from '../schemas/answers';
-import { toolkitSummary } from '../views/toolkit';
+import { deletedToolkitAnswer, outcomeAnswer, toolkitAnswer, toolkitSummaryAnswer } from '../schemas/answers';
+import { deletedSummary, toolkitSummary } from '../views/toolkit';
 
 export const toolkitRoutes: Route[] = [
   route({
     method: 'GET',
     path: '/api/toolkits',
     summary: "List the toolkits' ids in order of creation, or with `details` a summary of each",
-    query: z.strictObject({ details: flag.optional() }),
-    response: z.array(z.union([z.string(), toolkitSummaryAnswer])),
+    query: z.strictObject({
+      details: flag.optional(),
+      deleted: flag.describe('Lists instead those that can be restored, the last deleted first').optional(),
+    }),
+    response: z.array(z.union([z.string(), toolkitSummaryAnswer, deletedToolkitAnswer])),
     async handle({ parts, query }) {
+      if (query.deleted) {
+        const deleted = ((await parts.registry.listDeleted?.()) ?? []).toSorted((a, b) => b.expiresAt - a.expiresAt);
+        return query.details ? Promise.all(deleted.map(deletedSummary)) : deleted.map(({ id }) => id);
+      }
       const toolkits = await parts.registry.list();
       return query.details ? Promise.all(toolkits.map(toolkitSummary)) : toolkits.map(({ id }) => id);
     },

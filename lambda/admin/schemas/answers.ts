@@ -44,6 +44,14 @@ export const toolkitSummaryAnswer = z.looseObject({
   updated_at: time,
 });
 
+export const deletedToolkitAnswer = z.object({
+  id: z.string(),
+  name: z.string(),
+  revision: z.int(),
+  tool_count: z.int(),
+  restorable_until: time,
+});
+
 export const toolkitAnswer = toolkitSummaryAnswer.extend({
   tools: z.array(toolAnswer.extend({ inputSchema: z.string().describe('JSON text') })).optional(),
 });

@@ -1,5 +1,5 @@
 /** A toolkit as operators see it in a list. */
-import type { StoredToolkit } from '../../registry/registry';
+import type { DeletedToolkit, StoredToolkit } from '../../registry/registry';
 
 export async function toolkitSummary(toolkit: StoredToolkit): Promise<object> {
   const { id, status, revision, created, updated, head } = toolkit;
@@ -19,5 +19,15 @@ export async function toolkitSummary(toolkit: StoredToolkit): Promise<object> {
     created_at: created.at,
     updated_by: updated.by,
     updated_at: updated.at,
+  };
+}
+
+export async function deletedSummary({ id, head, expiresAt }: DeletedToolkit): Promise<object> {
+  return {
+    id,
+    name: (await head.section('settings')).name,
+    revision: head.number,
+    tool_count: head.summary.tool_count,
+    restorable_until: new Date(expiresAt).toISOString(),
   };
 }

@@ -24,14 +24,19 @@ export function createRegistry({ store, clock }: Pick<Platform, 'store' | 'clock
     return pointer?.generation === generation ? pointer : undefined;
   }
 
+  async function pointersWith(part: 'live' | 'previous'): Promise<Pointer[]> {
+    const pointers: Pointer[] = [];
+    for await (const item of store.scan<Pointer>('toolkits')) {
+      if (item.sk === POINTER_KEY && item.state[part]) pointers.push(item);
+    }
+    return pointers;
+  }
+
   return {
     get: async (id, maxAgeMs) => reader.toolkit(await readPointer(store, id, maxAgeMs)),
 
     async list() {
-      const pointers: Pointer[] = [];
-      for await (const item of store.scan<Pointer>('toolkits')) {
-        if (item.sk === POINTER_KEY && item.state.live) pointers.push(item);
-      }
+      const pointers = await pointersWith('live');
       pointers.sort((a, b) => (a.state.live?.sequence ?? 0) - (b.state.live?.sequence ?? 0));
       return pointers.map((pointer) => reader.toolkit(pointer) as StoredToolkit);
     },
@@ -105,6 +110,13 @@ export function createRegistry({ store, clock }: Pick<Platform, 'store' | 'clock
         return { incarnation, policy: state.policy ? reconcile(policy ?? {}, state.policy) : policy, live };
       });
       return written ? reader.toolkit(pointer) : undefined;
+    },
+
+    async listDeleted() {
+      return (await pointersWith('previous')).flatMap(({ pk: id, state: { previous } }) => {
+        if (!previous || previous.expiresAt <= clock.now()) return [];
+        return { id, head: reader.revision(previous.incarnation, previous.live.head), expiresAt: previous.expiresAt };
+      });
     },
 
     prune: (toolkit, options) => pruneRevisions({ store, clock }, blobs, toolkit, options),

@@ -247,6 +247,17 @@ export function registryContract(start: () => Promise<Subject>) {
       expect(reconcile.mock.calls).toEqual([[{ public: true }, {}]]);
     });
 
+    test('a deleted toolkit is listed for just as long as it can be restored', async () => {
+      const listed = async () => (await subject.open().listDeleted()).filter((each) => each.id === id);
+      await registry.delete(await create(registry, id, [record('a')]));
+      expect(await listed()).toMatchObject([{ head: { number: 1 } }]);
+      await registry.restore(id);
+      expect(await listed()).toEqual([]);
+      await registry.delete(await registry.get(id));
+      subject.advance(WEEK_MS);
+      expect(await listed()).toEqual([]);
+    });
+
     test('restore is refused after a week', async () => {
       await registry.delete(await create(registry, id));
       subject.advance(WEEK_MS);
