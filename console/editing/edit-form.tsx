@@ -4,15 +4,13 @@ import type { Versioned } from '../api/request';
 import { Form, type Values } from '../ui/fields';
 import { Loaded } from '../ui/states';
 import { announce } from '../ui/toasts';
+import { ConfirmBreaking } from './confirm-breaking';
 import { LeaveGuard } from './leave-guard';
 import { SaveBar } from './save-bar';
 import { type Editable, useEdit } from './use-edit';
 
-interface EditFormProps<T> {
-  /** What is being edited: `policy`. */
-  readonly noun: string;
+interface EditFormProps<T> extends Pick<Editable<T>, 'noun' | 'review' | 'write'> {
   readonly read: () => Promise<Versioned<T>>;
-  readonly write: Editable<T>['write'];
   readonly fromValues: (values: Values) => T;
   /** The fields, filled in with what was read. */
   readonly children: (initial: T) => ReactNode;
@@ -27,6 +25,7 @@ export function EditForm<T>(props: EditFormProps<T>): ReactNode {
 function OpenForm<T>({
   noun,
   read,
+  review,
   write,
   fromValues,
   initial,
@@ -38,7 +37,7 @@ function OpenForm<T>({
     setUnsaved(typedSinceSubmit.current);
     announce(`Saved the ${noun}`);
   };
-  const edit = useEdit(initial, { read, write, onSaved });
+  const edit = useEdit(initial, { noun, read, review, write, onSaved });
   const onInput = (): void => {
     typedSinceSubmit.current = true;
     setUnsaved(true);
@@ -51,8 +50,9 @@ function OpenForm<T>({
     <>
       <Form onInput={onInput} onSubmit={onSubmit}>
         {children(initial)}
-        <SaveBar edit={edit} noun={noun} verb={`Save ${noun}`} />
+        <SaveBar edit={edit} verb={`Save ${noun}`} />
       </Form>
+      <ConfirmBreaking hold={edit.hold} verb={`Save ${noun}`} />
       <LeaveGuard unsaved={unsaved} />
     </>
   );

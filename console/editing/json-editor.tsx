@@ -39,7 +39,12 @@ export function JsonEditor({ label, initial, onChange, fault }: JsonEditorProps)
           EditorView.lineWrapping,
           EditorView.cspNonce.of(STYLE_NONCE),
           EditorView.contentAttributes.of({ 'aria-label': label, tabindex: '0' }),
-          EditorView.updateListener.of(({ docChanged, state }) => docChanged && changed(state.doc.toString())),
+          EditorView.updateListener.of(({ docChanged, state }) => {
+            if (!docChanged) return;
+            changed(state.doc.toString());
+            // The form around it hears of typing, but not of an edit that the editor makes itself, such as a deletion.
+            parent.current?.dispatchEvent(new Event('input', { bubbles: true }));
+          }),
         ],
       }),
   );

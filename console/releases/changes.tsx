@@ -46,7 +46,7 @@ export function Risks({ comparison }: { comparison: Comparison }): ReactNode {
   );
 }
 
-function Notes({ title, tone, notes }: { title: string; tone: Tone; notes: readonly Note[] }): ReactNode {
+export function Notes({ title, tone, notes }: { title: string; tone: Tone; notes: readonly Note[] }): ReactNode {
   if (notes.length === 0) return null;
   return (
     <details className={`notice notes ${tone}`} open={notes.length <= 10}>

@@ -1,33 +1,32 @@
 /** Shows a release's plan, and applies exactly that: the API refuses if the toolkit or the source has moved on. */
-import { useMutation, useQuery } from '@tanstack/react-query';
+import { useQuery } from '@tanstack/react-query';
 import { type ReactNode, useId, useState } from 'react';
 import { useNavigate } from 'react-router';
+import { useAction } from '../api/action';
 import type { Plan } from '../api/answers';
 import { request } from '../api/request';
+import { ConfirmBreaking } from '../editing/confirm-breaking';
+import { useShown } from '../editing/use-shown';
 import { useOpenToolkit } from '../toolkits/toolkit-frame';
-import { Confirm } from '../ui/confirm';
 import { Action } from '../ui/fields';
-import { count } from '../ui/format';
 import { Loaded, Notice } from '../ui/states';
 import { announce } from '../ui/toasts';
 import { Changes } from './changes';
+import { planOf } from './offer';
+import type { Release } from './source';
 
-interface PlanReviewProps {
-  /** The route that plans and applies. */
-  readonly at: string;
-  readonly body?: object;
+interface PlanReviewProps extends Release {
   readonly verb: string;
   /** The way back. */
   readonly children: ReactNode;
 }
 
 export function PlanReview(props: PlanReviewProps): ReactNode {
-  const { at, body } = props;
   const [round, setRound] = useState(0);
   // Static, so that the plan on screen never changes under its reader.
   const read = useQuery({
-    queryKey: [at, useId(), round],
-    queryFn: ({ signal }) => request<Plan>('POST', at, { body, signal, query: { dry_run: true, diff: true } }),
+    queryKey: [props.at, useId(), round],
+    queryFn: ({ signal }) => planOf(props, signal),
     staleTime: 'static',
     gcTime: 0,
   });
@@ -40,17 +39,21 @@ export function PlanReview(props: PlanReviewProps): ReactNode {
 }
 
 function Review(props: PlanReviewProps & { plan: Plan; planAgain: () => void }): ReactNode {
-  const { at, body, verb, plan, planAgain, children } = props;
+  const { method = 'POST', at, body, verb, plan, planAgain, children } = props;
   const toolkit = useOpenToolkit();
   const navigate = useNavigate();
   const [asking, setAsking] = useState(false);
-  const apply = useMutation({
-    mutationFn: () => request<Plan>('POST', at, { body, query: { expect: plan.digest }, ifMatch: plan.base_revision }),
-    onSuccess: ({ revision }) => {
+  const view = useShown(`The plan for ${toolkit.id} was not applied`);
+  const apply = useAction({
+    mutationFn: () => request<Plan>(method, at, { body, query: { expect: plan.digest }, ifMatch: plan.base_revision }),
+    onSuccess: async ({ revision }) => {
       announce(`${toolkit.id} is at revision ${revision}`);
-      return navigate(`${toolkit.at}/tools`);
+      if (view.isShown) await navigate(`${toolkit.at}/tools`);
     },
+    onError: view.announceIfGone,
+    once: true,
   });
+  const hold = { breaking: plan.breaking, proceed: () => apply.mutate(), dismiss: () => setAsking(false) };
   return (
     <>
       <Changes comparison={plan} />
@@ -64,20 +67,13 @@ function Review(props: PlanReviewProps & { plan: Plan; planAgain: () => void }):
       )}
       <div className="actions">
         {plan.has_changes && (
-          <Action busy={apply.isPending} onClick={() => (plan.breaking.length > 0 ? setAsking(true) : apply.mutate())}>
+          <Action busy={apply.busy} onClick={() => (plan.breaking.length > 0 ? setAsking(true) : apply.mutate())}>
             {verb}
           </Action>
         )}
-        {children}
+        {!apply.busy && children}
       </div>
-      <Confirm
-        open={asking}
-        onClose={() => setAsking(false)}
-        title={`Make ${count(plan.breaking.length, 'breaking change')}?`}
-        consequence="Calls that work today may fail afterwards."
-        verb={verb}
-        act={() => apply.mutate()}
-      />
+      <ConfirmBreaking hold={asking ? hold : undefined} verb={verb} />
     </>
   );
 }

@@ -1,7 +1,7 @@
-import { type ReactNode, useState } from 'react';
-import { formatBytes, LIMITS } from '../../lambda/core/limits';
-import { Form, Input, Select, type Values } from '../ui/fields';
-import type { NewSource } from './offer';
+import { type ReactNode, useRef, useState } from 'react';
+import { Form, Input, Select, TextArea } from '../ui/fields';
+import type { SourceFields, StoredSource } from './source';
+import { fieldsOf, headerLines } from './source-fields';
 
 const KINDS = [
   ['file', 'An OpenAPI document in a file'],
@@ -10,44 +10,43 @@ const KINDS = [
   ['grpc', 'A gRPC server with reflection'],
 ] as const;
 
+type Kind = (typeof KINDS)[number][0];
+
 interface SourceFormProps {
-  readonly onSubmit: (source: Promise<NewSource>) => void;
+  /** The source to change. */
+  readonly stored?: StoredSource;
+  /** Takes a function, so that a file which can't be read is reported like any other failure. */
+  readonly onSubmit: (fields: () => Promise<SourceFields>) => void;
   readonly children: ReactNode;
 }
 
-export function SourceForm({ onSubmit, children }: SourceFormProps): ReactNode {
-  const [kind, setKind] = useState('file');
-  const [file, setFile] = useState<File>();
-  const type = kind === 'file' ? 'openapi' : kind;
-
-  const sourceOf = async ({ text }: Values): Promise<NewSource> => {
-    const auth = text('auth');
-    return {
-      type,
-      name: text('name'),
-      url: text('url'),
-      document: kind === 'file' && file ? await readDocument(file) : undefined,
-      base_url: text('base_url'),
-      prefix: text('prefix'),
-      config: auth
-        ? { auth, credential_origins: text('credential_origins')?.match(/[^\s,]+/g) ?? undefined }
-        : undefined,
-    };
-  };
+export function SourceForm({ stored, onSubmit, children }: SourceFormProps): ReactNode {
+  const [kind, setKind] = useState<Kind>(stored?.url ? stored.type : 'file');
+  const upload = useRef<HTMLInputElement>(null);
+  const type = typeOf(kind);
   return (
-    <Form onSubmit={(values) => onSubmit(sourceOf(values))}>
-      <Select label="Import from" options={KINDS} value={kind} onChange={({ target }) => setKind(target.value)} />
+    <Form onSubmit={(values) => onSubmit(() => fieldsOf(values, type, upload.current?.files?.[0], stored))}>
+      <Select
+        name="type"
+        label="Import from"
+        options={KINDS.filter(([each]) => !stored || typeOf(each) === stored.type)}
+        value={kind}
+        onChange={({ target }) => setKind(target.value as Kind)}
+      />
       {kind === 'file' ? (
         <Input
           key="file"
+          ref={upload}
+          name="document"
           type="file"
           label="Document"
-          required
-          hint="OpenAPI 3 or Swagger 2, as JSON or YAML."
-          onChange={({ target }) => setFile(target.files?.[0])}
+          required={!stored || Boolean(stored.url)}
+          hint={
+            stored && !stored.url ? 'Optional. It replaces the stored one.' : 'OpenAPI 3 or Swagger 2, as JSON or YAML.'
+          }
         />
       ) : (
-        <Input key="url" name="url" label="URL" required className="mono" />
+        <Input key="url" name="url" label="URL" required className="mono" defaultValue={stored?.url} />
       )}
       {type === 'openapi' && (
         <Input
@@ -55,18 +54,35 @@ export function SourceForm({ onSubmit, children }: SourceFormProps): ReactNode {
           label="API address"
           className="mono"
           hint="Optional. It replaces the document's servers."
+          defaultValue={stored?.base_url}
         />
       )}
       <div className="columns">
-        <Input name="name" label="Source name" placeholder={type} hint="A source of the same name is replaced." />
-        <Input name="prefix" label="Prefix" hint="Optional. It goes before each tool's name." />
+        {!stored && <Input name="name" label="Source name" hint="Optional. A source of that name is imported again." />}
+        <Input
+          name="prefix"
+          label="Prefix"
+          hint="Optional. It goes before each tool's name."
+          defaultValue={stored?.prefix}
+        />
       </div>
       <Input
         name="auth"
         type="password"
         autoComplete="new-password"
         label="Credential"
-        hint="Optional: bearer:TOKEN, basic:USER:PASSWORD or sigv4:SERVICE. It is stored as a secret."
+        hint={
+          stored?.config?.auth && stored.config.auth !== 'none'
+            ? 'Leave it empty to keep the stored one, or write none to remove that.'
+            : 'Optional: bearer:TOKEN, basic:USER:PASSWORD or sigv4:SERVICE. It is stored as a secret.'
+        }
+      />
+      <TextArea
+        name="headers"
+        label="Headers"
+        className="mono"
+        hint="Optional. One a line, as Name: value. A credential among them is stored as a secret."
+        defaultValue={headerLines(stored)}
       />
       {type === 'openapi' && (
         <Input
@@ -74,6 +90,7 @@ export function SourceForm({ onSubmit, children }: SourceFormProps): ReactNode {
           label="Allowed origins"
           className="mono"
           hint="Optional. Where the credential may go, if the document names several servers."
+          defaultValue={stored?.config?.credential_origins?.join(' ')}
         />
       )}
       {children}
@@ -81,14 +98,6 @@ export function SourceForm({ onSubmit, children }: SourceFormProps): ReactNode {
   );
 }
 
-async function readDocument(file: File): Promise<string> {
-  if (file.size > LIMITS.unpackedAdminBytes) {
-    throw new Error(`${file.name} is over the limit of ${formatBytes(LIMITS.unpackedAdminBytes)}.`);
-  }
-  const bytes = await file.arrayBuffer();
-  try {
-    return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
-  } catch {
-    throw new Error(`${file.name} is not UTF-8. Save it as UTF-8 text.`);
-  }
+function typeOf(kind: Kind): SourceFields['type'] {
+  return kind === 'file' ? 'openapi' : kind;
 }

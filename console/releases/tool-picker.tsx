@@ -7,18 +7,13 @@ import type { OfferedTool } from './offer';
 
 interface ToolPickerProps {
   readonly tools: readonly OfferedTool[];
-  readonly chosen: ReadonlySet<string>;
-  readonly onChange: (chosen: ReadonlySet<string>) => void;
+  readonly chosen: ReadonlySet<OfferedTool>;
+  readonly onChoose: (tools: readonly OfferedTool[], on: boolean) => void;
 }
 
-export function ToolPicker({ tools, chosen, onChange }: ToolPickerProps): ReactNode {
+export function ToolPicker({ tools, chosen, onChoose }: ToolPickerProps): ReactNode {
   const [search, setSearch] = useState('');
   const matches = useMatches(tools, search);
-  const choose = (some: readonly OfferedTool[], on: boolean): void => {
-    const next = new Set(chosen);
-    for (const { name } of some) next[on ? 'add' : 'delete'](name);
-    onChange(next);
-  };
   if (tools.length === 0)
     return <Empty title="The source brings no tools">The plan says what was skipped, and why.</Empty>;
   return (
@@ -28,10 +23,10 @@ export function ToolPicker({ tools, chosen, onChange }: ToolPickerProps): ReactN
         <span className="muted" role="status">
           {chosen.size.toLocaleString('en-US')} of {count(tools.length, 'tool')} chosen
         </span>
-        <button type="button" onClick={() => choose(matches, true)}>
+        <button type="button" onClick={() => onChoose(matches, true)}>
           {search ? 'Choose matches' : 'Choose all'}
         </button>
-        <button type="button" onClick={() => choose(matches, false)}>
+        <button type="button" onClick={() => onChoose(matches, false)}>
           {search ? 'Clear matches' : 'Clear all'}
         </button>
       </div>
@@ -41,8 +36,8 @@ export function ToolPicker({ tools, chosen, onChange }: ToolPickerProps): ReactN
           <label className="line grow">
             <input
               type="checkbox"
-              checked={chosen.has(tool.name)}
-              onChange={({ target }) => choose([tool], target.checked)}
+              checked={chosen.has(tool)}
+              onChange={({ target }) => onChoose([tool], target.checked)}
             />
             <span className="grow">
               <code className="clip">{tool.name}</code>

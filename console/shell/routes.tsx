@@ -7,12 +7,14 @@ import { KeyList } from '../keys/key-list';
 import { KeyView } from '../keys/key-view';
 import { NewKey } from '../keys/new-key';
 import { ImportView } from '../releases/import-view';
-import { RefreshView, RollbackView } from '../releases/release-views';
 import { RevisionList } from '../releases/revision-list';
 import { RevisionView } from '../releases/revision-view';
+import { RollbackView } from '../releases/rollback-view';
+import { EditSource, RefreshSource, RemoveSource } from '../releases/source-views';
 import { ConnectView } from '../toolkits/connect-view';
 import { NewToolkit } from '../toolkits/new-toolkit';
 import { PolicyView } from '../toolkits/policy-view';
+import { SecretsView } from '../toolkits/secrets-view';
 import { SettingsView } from '../toolkits/settings-view';
 import { ToolkitFrame } from '../toolkits/toolkit-frame';
 import { ToolkitList } from '../toolkits/toolkit-list';
@@ -32,7 +34,10 @@ const TOOLKIT_VIEWS: RouteObject[] = [
   { path: 'revisions/:number', Component: RevisionView },
   { path: 'revisions/:number/rollback', Component: RollbackView },
   { path: 'import', Component: ImportView },
-  { path: 'import/:source', Component: RefreshView },
+  { path: 'import/:source', Component: RefreshSource },
+  { path: 'import/:source/edit', Component: EditSource },
+  { path: 'import/:source/remove', Component: RemoveSource },
+  { path: 'secrets', Component: SecretsView },
   { path: 'connect', Component: ConnectView },
   { path: 'policy', Component: PolicyView },
   { path: 'settings', Component: SettingsView },

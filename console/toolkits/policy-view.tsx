@@ -1,6 +1,7 @@
 import { type ReactNode, useState } from 'react';
-import type { Policy } from '../api/answers';
-import { exchange, path, request } from '../api/request';
+import { isSame } from '../../lambda/core/json';
+import type { Note, Policy } from '../api/answers';
+import { exchange, path, type RequestOptions, request } from '../api/request';
 import { EditForm } from '../editing/edit-form';
 import { Checkbox, Input, Select, TextArea, type Values } from '../ui/fields';
 import { useOpenToolkit } from './toolkit-frame';
@@ -19,14 +20,21 @@ const AUDIT = [
 
 export function PolicyView(): ReactNode {
   const at = path`/policies/${useOpenToolkit().id}`;
+  // A newer gateway's policy may have fields that this form doesn't show. They stay.
+  const put = <T,>(edited: Policy, current: Policy | undefined, options: RequestOptions): Promise<T> =>
+    request('PUT', at, { ...options, body: { ...current, ...edited } });
+  const review = async (edited: Policy, current: Policy | undefined): Promise<Note[]> => {
+    if (isSame(edited.allowed_targets, current?.allowed_targets)) return [];
+    return (await put<{ breaking: Note[] }>(edited, current, { query: { dry_run: true } })).breaking;
+  };
   return (
     <div className="stack narrow">
       <p className="muted">A policy holds what the toolkit's own team may not change. It is no part of a revision.</p>
       <EditForm
         noun="policy"
         read={() => exchange<Policy>('GET', at)}
-        // A newer gateway's policy may have fields that this form doesn't show. They stay.
-        write={(edited, ifMatch, current) => request<Policy>('PUT', at, { body: { ...current, ...edited }, ifMatch })}
+        review={review}
+        write={(edited, ifMatch, current) => put<Policy>(edited, current, { ifMatch })}
         fromValues={policyOf}
       >
         {(policy) => (
@@ -66,7 +74,8 @@ function AllowedTargets({ initial }: { initial: readonly string[] | undefined })
         defaultValue={listed ? 'listed' : 'default'}
         onChange={(event) => setListed(event.target.value === 'listed')}
       />
-      {listed && (
+      {/* Hidden rather than removed, so that it keeps its text. */}
+      <div hidden={!listed}>
         <TextArea
           name="allowed_targets"
           label="Allowed targets"
@@ -74,7 +83,7 @@ function AllowedTargets({ initial }: { initial: readonly string[] | undefined })
           hint="One a line: https://api.example.com, https://*.example.com, lambda:NAME, internal:NAME, sigv4:SERVICE:HOST or network:NAME."
           defaultValue={initial?.join('\n')}
         />
-      )}
+      </div>
     </>
   );
 }

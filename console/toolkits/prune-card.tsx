@@ -1,13 +1,13 @@
-import { useMutation } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import type { z } from 'zod';
 import type { prunedAnswer } from '../../lambda/admin/schemas/answers';
+import { useAction } from '../api/action';
 import { path, request } from '../api/request';
 import { Confirm } from '../ui/confirm';
 import { Action, Form, Input, type Values } from '../ui/fields';
+import { FormFailure } from '../ui/form-failure';
 import { count } from '../ui/format';
 import { Card } from '../ui/layout';
-import { Failure } from '../ui/states';
 import { announce } from '../ui/toasts';
 
 type Pruned = z.output<typeof prunedAnswer>;
@@ -15,7 +15,7 @@ type Pruned = z.output<typeof prunedAnswer>;
 /** Counts first, and then removes no more than it showed. */
 export function PruneCard({ id }: { id: string }): ReactNode {
   const at = path`/revisions/${id}/prune`;
-  const plan = useMutation({
+  const plan = useAction({
     mutationFn: ({ number }: Values) =>
       request<Pruned>('POST', at, { query: { dry_run: true }, body: { keep: number('keep') } }),
   });
@@ -26,11 +26,13 @@ export function PruneCard({ id }: { id: string }): ReactNode {
   };
   return (
     <Card title="Prune old revisions">
-      <Form className="inline-form" onSubmit={plan.mutate}>
-        <Input name="keep" label="Revisions to keep" type="number" required min={1} />
-        <Action busy={plan.isPending}>Prune…</Action>
+      <Form onSubmit={plan.mutate}>
+        <div className="inline-form">
+          <Input name="keep" label="Revisions to keep" type="number" required min={1} />
+          <Action busy={plan.busy}>Prune…</Action>
+        </div>
+        <FormFailure error={plan.error} />
       </Form>
-      <Failure error={plan.error} />
       {plan.data && (
         <Confirm
           open

@@ -1,7 +1,9 @@
 import type { ReactNode } from 'react';
 import { useNavigate } from 'react-router';
 import type { ToolConfig } from '../../lambda/definitions/tool-config';
+import { RESTORE_DAYS } from '../../lambda/registry/registry';
 import type { Toolkit } from '../api/answers';
+import { queryClient } from '../api/cache';
 import { exchange, request, type Versioned } from '../api/request';
 import { EditForm } from '../editing/edit-form';
 import { SAVED } from '../editing/leave-guard';
@@ -35,6 +37,8 @@ export function SettingsView(): ReactNode {
     await request('DELETE', at);
     announce(`Deleted ${id}`);
     await navigate('/toolkits', SAVED);
+    // What was read would otherwise stay up at its URL.
+    queryClient.removeQueries({ queryKey: [at] });
   };
   return (
     <div className="stack narrow">
@@ -57,7 +61,7 @@ export function SettingsView(): ReactNode {
               defaultValue={discovery ?? ''}
             />
             <TextArea
-              name="origins"
+              name="credential_origins"
               label="Credential origins"
               className="mono"
               hint="Where the toolkit's credentials may go, one a line."
@@ -73,7 +77,7 @@ export function SettingsView(): ReactNode {
           <ConfirmButton
             label="Delete…"
             title={`Delete ${id}?`}
-            consequence={`Its clients lose it at once. For a while, "mcpgw toolkit restore ${id}" can bring it back.`}
+            consequence={`Its clients lose it at once. For ${RESTORE_DAYS} days you can restore it from the list of toolkits.`}
             verb="Delete toolkit"
             act={remove}
           />
@@ -94,6 +98,6 @@ function settingsOf({ text }: Values): Settings {
     description: text('description') ?? null,
     instructions: text('instructions') ?? null,
     discovery: text('discovery') ?? null,
-    origins: text('origins') ?? null,
+    origins: text('credential_origins') ?? null,
   };
 }

@@ -3,13 +3,14 @@ import type { ReactNode } from 'react';
 import { NavLink, Outlet, useOutletContext, useParams } from 'react-router';
 import type { Toolkit } from '../api/answers';
 import { useToolkit } from '../api/reads';
-import { path } from '../api/request';
+import { hasCode, path } from '../api/request';
 import { Badge, StatusMark } from '../ui/badge';
 import { Heading } from '../ui/layout';
 import { Loaded } from '../ui/states';
 import { StatusSwitch } from '../ui/status-switch';
+import { DeletedToolkits, useDeleted } from './deleted-toolkits';
 
-const TABS = ['Tools', 'Calls', 'Revisions', 'Import', 'Connect', 'Policy', 'Settings'];
+const TABS = ['Tools', 'Calls', 'Revisions', 'Import', 'Secrets', 'Connect', 'Policy', 'Settings'];
 
 /** The toolkit whose view this is. `at` is its path, both in the API and in the console. */
 export function useOpenToolkit(): Toolkit & { at: string } {
@@ -20,10 +21,23 @@ export function useOpenToolkit(): Toolkit & { at: string } {
 export function ToolkitFrame(): ReactNode {
   const { id = '' } = useParams();
   const at = path`/toolkits/${id}`;
+  const read = useToolkit(id);
+  const isGone = hasCode(read.error, 'not_found');
+  const deleted = useDeleted(isGone).filter((each) => isGone && each.id === id);
+  const offer = <DeletedToolkits title="This toolkit has been deleted" toolkits={deleted} />;
+  if (deleted.length > 0 && !read.data) {
+    return (
+      <>
+        <Heading title={id} parent={{ label: 'Toolkits', to: '/toolkits' }} />
+        {offer}
+      </>
+    );
+  }
   return (
-    <Loaded read={useToolkit(id)}>
+    <Loaded read={read}>
       {(toolkit) => (
         <>
+          {offer}
           <Heading
             title={toolkit.name}
             parent={{ label: 'Toolkits', to: '/toolkits' }}

@@ -9,6 +9,7 @@ import { Heading } from '../ui/layout';
 import { Empty, Loaded } from '../ui/states';
 import { type Column, Table } from '../ui/table';
 import { Time } from '../ui/time';
+import { DeletedToolkits, useDeleted } from './deleted-toolkits';
 
 const COLUMNS: Column<ToolkitSummary>[] = [
   {
@@ -50,6 +51,7 @@ export function ToolkitList(): ReactNode {
           )
         }
       </Loaded>
+      <DeletedToolkits title="Deleted toolkits" toolkits={useDeleted()} />
     </>
   );
 }

@@ -1,16 +1,17 @@
 import { useQuery } from '@tanstack/react-query';
-import { type ReactNode, useState } from 'react';
-import { Link, useNavigate, useParams } from 'react-router';
+import { type ReactNode, useRef, useState } from 'react';
+import { useNavigate, useParams } from 'react-router';
 import type { JsonObject } from '../../lambda/core/json';
 import type { Outcome, Plan, Tool } from '../api/answers';
 import { exchange, hasCode, path, type RequestOptions, request, type Versioned } from '../api/request';
+import { ConfirmBreaking } from '../editing/confirm-breaking';
 import { JsonEditor } from '../editing/json-editor';
 import { readObject } from '../editing/json-text';
 import { LeaveGuard, SAVED } from '../editing/leave-guard';
 import { SaveBar } from '../editing/save-bar';
 import { useEdit } from '../editing/use-edit';
 import { useOpenToolkit } from '../toolkits/toolkit-frame';
-import { Form } from '../ui/fields';
+import { Cancel, Form } from '../ui/fields';
 import { jsonText } from '../ui/format';
 import { Heading } from '../ui/layout';
 import { Loaded } from '../ui/states';
@@ -27,7 +28,7 @@ export function EditTool(): ReactNode {
   const at = useOpenToolkit().at + path`/tools/${name}`;
   // Read afresh, and once: an edit that began from a cached copy would collide with its own past.
   const opened = useQuery({ queryKey: [at, 'edit'], queryFn: () => readTool(at), staleTime: 'static', gcTime: 0 });
-  return <Loaded read={opened}>{({ value }) => <ToolEditor key={at} present={{ name, at, value }} />}</Loaded>;
+  return <Loaded read={opened}>{({ value }) => <ToolEditor key={at} opened={value} />}</Loaded>;
 }
 
 async function readTool(at: string): Promise<Versioned<JsonObject>> {
@@ -35,45 +36,75 @@ async function readTool(at: string): Promise<Versioned<JsonObject>> {
   return { value: authoredFields(value), etag };
 }
 
-function ToolEditor({ present }: { present?: { name: string; at: string; value: JsonObject } }): ReactNode {
+function ToolEditor({ opened }: { opened?: JsonObject }): ReactNode {
   const tools = `${useOpenToolkit().at}/tools`;
+  const pathOf = ({ name }: JsonObject): string => tools + path`/${String(name)}`;
   const navigate = useNavigate();
-  const [initial] = useState(() => jsonText(present?.value ?? EXAMPLE_TOOL));
-  const [text, setText] = useState(initial);
+  // A new tool exists once it is published, and the editor may stay open after that.
+  const [present, setPresent] = useState(opened);
+  const [savedText, setSavedText] = useState(() => jsonText(opened ?? EXAMPLE_TOOL));
+  const [text, setText] = useState(savedText);
+  // For the end of a save, which began with an earlier render's text.
+  const texts = useRef({ typed: text, submitted: text });
 
   const send = <T,>(options: RequestOptions): Promise<T> =>
-    present ? request('PUT', present.at, options) : request('POST', tools, options);
-  const check = useCheck(text, (body, signal) => send<Plan>({ body, signal, query: { dry_run: true } }));
-  const edit = useEdit(present?.value, {
+    present ? request('PUT', pathOf(present), options) : request('POST', tools, options);
+  const dryRun = (body: JsonObject, signal?: AbortSignal): Promise<Plan> =>
+    send({ body, signal, query: { dry_run: true } });
+  const check = useCheck(text, dryRun);
+  const edit = useEdit(opened, {
+    noun: 'tool',
     read: async () => {
       try {
-        return present ? await readTool(present.at) : { value: undefined };
+        return present ? await readTool(pathOf(present)) : { value: undefined };
       } catch (error) {
         if (hasCode(error, 'not_found')) return { value: undefined };
         throw error;
       }
     },
+    review: async (body) => (await dryRun(body)).breaking,
     write: async (body, ifMatch) => {
-      announceWarnings((await send<Outcome>({ body, ifMatch })).warnings);
-      return body;
+      const { warnings, ...replaced } = await send<Tool & Pick<Outcome, 'warnings'>>({ body, ifMatch });
+      announceWarnings(warnings);
+      // Creating a tool doesn't answer with it.
+      return present
+        ? authoredFields(replaced)
+        : readTool(pathOf(body)).then(
+            ({ value }) => value,
+            () => body,
+          );
     },
-    onSaved: ({ name = present?.name }) => {
-      announce(`Published ${name}`);
-      void navigate(tools + path`/${String(name)}`, SAVED);
+    onSaved: (saved, isShown) => {
+      const { typed, submitted } = texts.current;
+      setPresent(saved);
+      setSavedText(submitted);
+      if (typed !== submitted) return announce(`Published ${saved.name}, without what you have typed since`);
+      announce(`Published ${saved.name}`);
+      if (isShown) void navigate(pathOf(saved), SAVED);
     },
   });
+  const onChange = (typed: string): void => {
+    texts.current.typed = typed;
+    setText(typed);
+  };
+  const publish = (): void =>
+    edit.save(() => {
+      texts.current.submitted = text;
+      return readObject(text, 'The tool');
+    });
 
   return (
     <>
       <Heading level={2} title={present ? `Edit ${present.name}` : 'New tool'} parent={{ label: 'Tools', to: tools }} />
-      <Form className="columns with-side" onSubmit={() => edit.save(() => readObject(text, 'The tool'))}>
-        <JsonEditor label="Tool definition" initial={initial} onChange={setText} fault={check.fault} />
+      <Form className="columns with-side" onSubmit={publish}>
+        <JsonEditor label="Tool definition" initial={savedText} onChange={onChange} fault={check.fault} />
         <div className="stack sticky">
           <Verdict check={check} />
-          <SaveBar edit={edit} noun="tool" verb="Publish">
-            <Link className="button" to={present?.at ?? tools}>
-              Cancel
-            </Link>
+          <SaveBar
+            edit={{ ...edit, error: edit.error?.message === check.fault?.message ? null : edit.error }}
+            verb="Publish"
+          >
+            <Cancel to={present ? pathOf(present) : tools} busy={edit.busy} />
           </SaveBar>
           <p className="muted">
             Publishing makes a revision, and tells connected clients at once. An imported tool keeps the edit when its
@@ -81,7 +112,8 @@ function ToolEditor({ present }: { present?: { name: string; at: string; value: 
           </p>
         </div>
       </Form>
-      <LeaveGuard unsaved={text !== initial} />
+      <ConfirmBreaking hold={edit.hold} verb="Publish" />
+      <LeaveGuard unsaved={text !== savedText} />
     </>
   );
 }

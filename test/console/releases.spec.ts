@@ -44,6 +44,8 @@ test('some tools of an OpenAPI document are imported, and later the rest', async
   await field(page, 'Document').setInputFiles(upload(Buffer.from(LIBRARY)));
   await field(page, 'Prefix').fill('lib_');
   await button(page, 'Read the source').click();
+  await expect(page.getByRole('checkbox', { name: 'lib_listBooks' })).toBeChecked();
+  await button(page, 'Choose all').click();
   await page.getByRole('checkbox', { name: 'lib_deleteBook' }).uncheck();
   await button(page, 'Review the plan').click();
   await expect(region(page, 'Changes')).toContainText('added, 0 changed, 0 removed');

@@ -1,4 +1,3 @@
-/** The releases that need nothing but their URL. */
 import type { ReactNode } from 'react';
 import { Link, useParams } from 'react-router';
 import { path } from '../api/request';
@@ -19,26 +18,6 @@ export function RollbackView(): ReactNode {
       />
       <PlanReview key={number} at={`${at}/rollback`} body={{ revision: Number(number) || number }} verb="Roll back">
         <Link className="button" to={at + path`/revisions/${number}`}>
-          Cancel
-        </Link>
-      </PlanReview>
-    </>
-  );
-}
-
-export function RefreshView(): ReactNode {
-  const { at } = useOpenToolkit();
-  const { source = '' } = useParams();
-  return (
-    <>
-      <Heading
-        level={2}
-        title={`Refresh ${source}`}
-        parent={{ label: 'Import', to: `${at}/import` }}
-        about="What reading the source again would change."
-      />
-      <PlanReview at={at + path`/sources/${source}/refresh`} verb="Apply">
-        <Link className="button" to={`${at}/import`}>
           Cancel
         </Link>
       </PlanReview>
