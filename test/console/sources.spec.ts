@@ -102,8 +102,8 @@ test.describe('on a narrow window', () => {
     await page.goto(`toolkits/${id}/import`);
     await inspect(page, 'sources');
     await link(page, 'Edit openapi').click();
+    await expect(field(page, 'Headers')).toHaveValue(/X-Api-Key: \$\{secret:/);
     const kept = (await field(page, 'Headers').inputValue()).replace('X-Old: yes', '');
-    expect(kept).not.toContain('k3y');
     await field(page, 'Headers').fill('X-Team blue');
     await button(page, 'Read the source').click();
     await expect(page.getByRole('alert')).toHaveText('Headers: line 1 must be written as Name: value');
