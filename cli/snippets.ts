@@ -93,10 +93,10 @@ asyncio.run(main())`;
 export type ClientName = keyof typeof CLIENTS;
 
 /** @param toolkit An id, or several joined by `+`. */
-export function connectionTo(mcpUrl: string, toolkit: string, key?: string): Connection {
+export function connectionTo(mcpUrl: string, toolkit: string, key?: string, schemas?: 'portable'): Connection {
   // Clients allow only letters, digits, '_' and '-' in a name, and would take a leading '-' for a flag.
   const name = toolkit.replaceAll('+', '-').replace(/^-/, 'mcp-');
-  return { name, url: `${mcpUrl.replace(/\/$/, '')}/mcp/${toolkit}`, key };
+  return { name, url: `${mcpUrl.replace(/\/$/, '')}/mcp/${toolkit}${schemas ? `?schemas=${schemas}` : ''}`, key };
 }
 
 function headersOf(key: string | undefined): object | undefined {

@@ -10,6 +10,7 @@ import { block, paint, text } from '../text';
 interface ConnectFlags {
   readonly client: ClientName;
   readonly createKey?: boolean;
+  readonly schemas?: 'portable';
 }
 
 const PLACEHOLDER = 'YOUR_API_KEY';
@@ -21,10 +22,14 @@ export function addConnect(program: Command, context: Context): void {
     .argument('<id>', 'a toolkit, or several joined by +')
     .addOption(new Option('--client <name>', 'which client').choices(Object.keys(CLIENTS)).makeOptionMandatory())
     .option('--create-key', 'issue a key for it, and put that in')
+    .addOption(
+      new Option('--schemas <form>', 'list schemas in a form that every model API takes').choices(['portable']),
+    )
     .action((id: string, flags: ConnectFlags) => connect(context, id, flags));
 }
 
-async function connect({ admin, terminal }: Context, id: string, { client, createKey }: ConnectFlags): Promise<void> {
+async function connect({ admin, terminal }: Context, id: string, flags: ConnectFlags): Promise<void> {
+  const { client, createKey, schemas } = flags;
   const ids = id.split('+');
   for (const each of ids) {
     const { status } = await admin.get<ToolkitSummary>(api`/toolkits/${each}`, { query: { tools: false } });
@@ -35,7 +40,7 @@ async function connect({ admin, terminal }: Context, id: string, { client, creat
   // An operator's machine may be unable to reach the MCP routes, and most gateways need a key.
   const needsKey = !issued && (await admissionTo(mcp_url, id).catch(() => 'key')) === 'key';
 
-  const connection = connectionTo(mcp_url, id, needsKey ? PLACEHOLDER : issued?.api_key);
+  const connection = connectionTo(mcp_url, id, needsKey ? PLACEHOLDER : issued?.api_key, schemas);
   const { instruction, snippet } = CLIENTS[client];
   const configuration = snippet(connection);
   const answer = {

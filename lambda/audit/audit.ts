@@ -54,8 +54,8 @@ export interface ChangeFacts {
   readonly revision?: number;
 }
 
-/** Tells a record what was found: the callee, and perhaps a newer revision. Await it before the backend is called. */
-export type Identify = (found: { readonly callee: Callee; readonly toolkit?: AuditedToolkit }) => Promise<void>;
+/** Tells a record what was found: the callee, a newer revision, repaired arguments. Await it before the backend is called. */
+export type Identify = (found: Partial<Pick<CallFacts, 'callee' | 'toolkit' | 'arguments'>>) => Promise<void>;
 
 /** @param trace The trace context for the backend. */
 export type RecordedRun = (trace: TraceContext, identify: Identify) => Promise<JsonObject>;

@@ -18,6 +18,8 @@ export interface CallContext {
   readonly caller: Caller;
   readonly catalogue: Catalogue;
   readonly client: ClientPort;
+  /** How the connection's URL asks for tools to be listed. By default, exactly. */
+  readonly schemas?: 'portable';
   readonly requestId: string;
   readonly trace: TraceContext;
   /** The call's deadline: it aborts when the client cancels, or when the invocation is about to end. */
@@ -47,6 +49,8 @@ export interface RecordedCall extends Call {
 export type FoundCall = Call & {
   /** With the toolkit's defaults merged in. */
   readonly config: ToolConfig;
+  /** A subscription has no record. */
+  readonly identify?: Identify;
 } & ({ readonly tool: Tool; readonly upstream?: never } | { readonly tool?: never; readonly upstream: Upstream });
 
 export type SignedInCall = FoundCall & { readonly egress: Egress };

@@ -7,6 +7,7 @@ import { find } from './steps/find';
 import { addFixedArguments } from './steps/fixed-arguments';
 import { record } from './steps/record';
 import { redact } from './steps/redact';
+import { repair } from './steps/repair';
 import { retry } from './steps/retry';
 import { signIn } from './steps/sign-in';
 import { validate } from './steps/validate';
@@ -14,6 +15,7 @@ import { validate } from './steps/validate';
 export const runCall = new Chain(record) // Outermost, so that refusals are recorded too.
   .add(find)
   .add(explainFailure)
+  .add(repair)
   .add(validate)
   .add(addFixedArguments)
   // A check goes here: it sees what the backend would get, though never a secret's value.

@@ -12,8 +12,9 @@ import type { Policy, Tool } from './toolkit';
 /** All that can be judged without a gateway. A fault is an `invalid_request` error. */
 export function checkDefinition(tool: Tool, defaults?: ToolConfig): void {
   const { inputSchema, outputSchema } = tool.listed;
-  checkSchema(inputSchema);
-  if (isJsonObject(outputSchema)) checkSchema(outputSchema, 'outputSchema');
+  const anyPattern = tool.source !== undefined;
+  checkSchema(inputSchema, 'inputSchema', { anyPattern });
+  if (isJsonObject(outputSchema)) checkSchema(outputSchema, 'outputSchema', { anyPattern });
   backendOf(tool.endpoint_type).checkDefinition?.(tool, mergeConfig(defaults, tool.config));
 }
 

@@ -4,7 +4,9 @@ import { Ajv2020 } from 'ajv/dist/2020';
 import { GatewayError } from '../core/errors';
 import { isJsonObject, type Json, type JsonObject } from '../core/json';
 import { quote } from '../core/names';
-import { compileSchema, compilesLazily, toRegExp } from './validate/compile';
+import { isUnbalanced, readPattern } from './pattern';
+import { patternsIn } from './unenforced';
+import { compileSchema, compilesLazily } from './validate/compile';
 import { UNIQUE_ITEMS } from './validate/exact-keywords';
 import { foldConstants } from './validate/fold-constants';
 import { type PreparedSchema, prepareSchema } from './validate/prepare';
@@ -30,9 +32,13 @@ const draft2020 = new Ajv2020({ strict: false, validateFormats: false });
 // Ajv's own compares every pair of an enum's values.
 draft07.removeKeyword('uniqueItems').addKeyword(UNIQUE_ITEMS);
 
-/** Throws an `invalid_request` error unless calls can be validated against `schema`. */
-export function checkSchema(schema: JsonObject, field = 'inputSchema'): void {
-  const fault = schemaFault(schema);
+/**
+ * Throws an `invalid_request` error unless calls can be validated against `schema`.
+ * @param anyPattern For an imported schema, whose team can't mend a pattern that is broken in every language.
+ */
+export function checkSchema(schema: JsonObject, field = 'inputSchema', { anyPattern = false } = {}): void {
+  const broken = anyPattern ? undefined : patternsIn(schema).find(isUnbalanced);
+  const fault = broken ? `Invalid regular expression ${quote(broken)}: its brackets don't pair` : schemaFault(schema);
   if (fault) throw new GatewayError('invalid_request', `${field} is not a valid JSON Schema: ${fault}`);
 }
 
@@ -107,9 +113,5 @@ function isPlain(reference: Json, root: JsonObject): boolean {
 }
 
 function isPattern(pattern: Json): boolean {
-  try {
-    return typeof pattern === 'string' && !!toRegExp(pattern, 'u');
-  } catch {
-    return false;
-  }
+  return typeof pattern === 'string' && readPattern(pattern) !== undefined;
 }

@@ -1,8 +1,8 @@
 /** The four lists, served from cached bytes. A cursor names the list's version, so that pages never mix two. */
 
 import { LRUCache } from 'lru-cache';
-import { type Catalogue, kindOf, type ListField } from '../calls/catalogue';
-import { shownName } from '../calls/names';
+import { kindOf, type ListField } from '../calls/catalogue';
+import { toolPresenter } from '../calls/present';
 import { type Json, type JsonObject, stringifyJson } from '../core/json';
 import { degradeTool } from '../mcp/degrade';
 import { TRAITS, type Traits } from '../mcp/revisions';
@@ -30,15 +30,16 @@ const rendered = new LRUCache<string, ListPage>({
 });
 
 export async function listPage(field: ListField, exchange: Exchange, { cursor }: JsonObject): Promise<ListPage> {
-  const { catalogue, client, session } = exchange;
+  const { catalogue, client, schemas, session } = exchange;
   const kind = kindOf(field);
   const version = catalogue.version(kind);
   const traits = TRAITS[client.revision];
 
   const place = placeOf(cursor, version);
 
-  const key = [field, place, traits.booleanSchemas, traits.structuredContent === 'anything'].join();
-  const page = rendered.get(key) ?? (await render(field, catalogue, traits, place));
+  const form = [traits.booleanSchemas, traits.structuredContent === 'anything', schemas && traits.stateless, schemas];
+  const key = [field, place, catalogue.audience, form].join();
+  const page = rendered.get(key) ?? (await render(field, exchange, traits, place));
   rendered.set(key, page);
   await session?.noteListed(kind, version);
   return page;
@@ -55,19 +56,20 @@ function placeOf(cursor: Json | undefined, version: string): Place {
 /** Loads one toolkit at a time, and none that the page doesn't reach. */
 async function render(
   field: ListField,
-  catalogue: Catalogue,
+  exchange: Exchange,
   traits: Traits,
   [version, firstToolkit, firstEntry]: Place,
 ): Promise<ListPage> {
+  const { catalogue } = exchange;
   const { toolkits } = catalogue;
+  const present = field === 'tools' ? await toolPresenter(exchange) : undefined;
   const texts: string[] = [];
   let length = 0;
   for (const [at, toolkit] of toolkits.entries()) {
     if (at < firstToolkit) continue;
-    for (const [index, entry] of (await catalogue.listed(toolkit, field)).entries()) {
+    for (const [index, entry] of (await catalogue.shown(toolkit, field)).entries()) {
       if (at === firstToolkit && index < firstEntry) continue;
-      const readable = field === 'tools' ? degradeTool(entry, traits) : entry;
-      const text = stringifyJson({ ...readable, name: shownName(toolkits, { toolkit, name: String(entry.name) }) });
+      const text = stringifyJson(present ? degradeTool(present(entry), traits) : entry);
       length += text.length;
       if (texts.length > 0 && length > PAGE_LENGTH)
         return new ListPage(field, texts.join(), [version, at, index].join('.'));

@@ -57,7 +57,8 @@ export class InFlight {
       gateway,
       {
         caller: clearance.caller,
-        catalogue: new Catalogue(clearance),
+        catalogue: new Catalogue(clearance, client),
+        schemas: incoming.schemas(),
         client: portTo(gateway.inbox, client, session?.channel, this.outlet),
         session: session && stateOf(gateway.sessions, session, gateway.clock),
         requestId: incoming.invocation.requestId,

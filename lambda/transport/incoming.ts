@@ -55,6 +55,15 @@ export class Incoming {
     return value || undefined;
   }
 
+  schemas(): 'portable' | undefined {
+    const value = this.query('schemas');
+    if (value === undefined || value === 'portable') return value;
+    throw new GatewayError(
+      'invalid_request',
+      `The URL's 'schemas' must be 'portable' or left out, not ${quote(value)}`,
+    );
+  }
+
   /** The count that this request's backends are sent. It refuses a request that is going round in a loop. */
   nextHop(): TraceContext {
     return nextHop(this.header(HOPS_HEADER));
@@ -65,8 +74,9 @@ export class Incoming {
     return this.gateway.settings.mcpUrl ?? `${this.invocation.scheme}://${this.request.host}`;
   }
 
-  /** The toolkits that the URL names, and who asks for them. */
+  /** The toolkits that the URL names, and who asks for them. `schemas` is no part of the audience, so one token serves. */
   target(route: '/mcp' | '/sse'): Target {
+    this.schemas();
     const inPath = (this.request.params as { toolkits?: string }).toolkits;
     const toolkitIds = toolkitIdsIn(inPath || this.query('id'), route);
     const resource = `${this.origin()}${route}${inPath ? '/' : '?id='}${toolkitIds.join('+')}`;

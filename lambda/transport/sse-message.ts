@@ -25,6 +25,8 @@ const REPLY_RETRY_MS = [200, 1_000, 3_000];
 export async function sseMessage(gateway: Gateway, incoming: Incoming): Promise<void> {
   const id = incoming.query('sessionId');
   if (!id) throw new GatewayError('invalid_request', "The URL needs the 'sessionId' from the stream's endpoint event");
+  // Refused now, since the requests run after the 202.
+  incoming.schemas();
   const session = await gateway.sessions.find(id);
   if (session?.transport !== 'sse') throw sessionEnded();
   const envelope = incoming.envelope();

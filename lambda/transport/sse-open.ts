@@ -43,7 +43,8 @@ export async function openSse(gateway: Gateway, incoming: Incoming): Promise<voi
     .catch((error) => leases.release(lease).then(() => Promise.reject(error)));
 
   const out = new EventStream(incoming);
-  out.endpoint(`/mcp/message?sessionId=${id}`);
+  // Its client posts to this URL, and never repeats the query that it opened the stream with.
+  out.endpoint(`/mcp/message?sessionId=${id}${incoming.schemas() ? '&schemas=portable' : ''}`);
   const missed = LIST_KINDS.filter((kind) => told.some((versions) => versions[kind] !== lease.versions[kind]));
   const rules = new SseStream(gateway, incoming.invocation, out, id, session, missed);
   const stream = new HeldStream(

@@ -129,3 +129,10 @@ test.each([
   expect(compatibilityWarnings(plain)).toEqual([]);
   expect(compatibilityWarnings({ ...plain, ...fields })).toEqual([expect.stringContaining(warning)]);
 });
+
+test('requiring on a condition what was always required narrows nothing', () => {
+  const after = (name) =>
+    narrowings({ type: 'object', required: ['a'] }, { type: 'object', dependentRequired: { b: [name] } });
+  expect(after('a')).toEqual([]);
+  expect(after('c')).toEqual([expect.stringContaining('dependentRequired')]);
+});

@@ -129,7 +129,8 @@ function maskJson(text: string, options: Options): { text: string; read?: number
         settled = { text: masked, read: token.end };
       } else {
         const value = first === '"' ? stringOf(token) : token.text;
-        const inner = { known, name, open: token.unclosed, wanted: Infinity, embedding: embedding + 1 };
+        // Models write objects as JSON text, so the schema's marks go on inside a string.
+        const inner = { marks, known, name, open: token.unclosed, wanted: Infinity, embedding: embedding + 1 };
         const shown = mask(value, inner).text;
         if (token.unclosed) return { text: masked + JSON.stringify(shown).slice(0, -1) };
         masked += rewritten(token, value, shown);

@@ -1,12 +1,10 @@
 import { refuseInvalid } from '../../core/errors';
 import { quote } from '../../core/names';
-import { findFaults } from '../../json-schema/validate/validate';
-import type { Step } from '../call';
+import type { FoundCall, Step } from '../call';
+import type { JudgedCall } from './repair';
 
-export const validate: Step = async (call, next) => {
-  const { tool } = call;
-  const faults = tool ? findFaults(tool.listed.inputSchema, call.arguments) : [];
-  if (faults.length > 0)
-    refuseInvalid(`Invalid arguments for tool ${quote(call.operation.name)}: ${faults.join('; ')}.`);
+export const validate: Step<JudgedCall, FoundCall> = async (call, next) => {
+  const { faults, operation } = call;
+  if (faults.length > 0) refuseInvalid(`Invalid arguments for tool ${quote(operation.name)}: ${faults.join('; ')}.`);
   return next(call);
 };

@@ -1,5 +1,6 @@
 /** The keywords that narrow a value of one type: bounds, which can be compared, and rules that can only be told apart. */
 import { isSame, type Json, stringifyJson } from '../../core/json';
+import { listOf, membersOf } from '../subschemas';
 import { keyword, type Shape } from './shapes';
 
 const LOWER_BOUNDS = ['minimum', 'exclusiveMinimum', 'minLength', 'minItems', 'minProperties'];
@@ -21,8 +22,15 @@ export function ruleChanges(old: Shape, now: Shape, subject: string, hasSameDefi
   const isKnown = (name: string, rule: Json): boolean =>
     keyword(old, name).some((known) => isSame(known, rule)) &&
     (hasSameDefinitions || !REFERENCE.test(stringifyJson(rule)));
+  const required = new Set(keyword(old, 'required').flat());
+  // Asking, on some condition, for what was always required refuses nothing more.
+  const isImplied = (name: string, rule: Json): boolean =>
+    name === 'dependentRequired' &&
+    Object.values(membersOf(rule))
+      .flatMap(listOf)
+      .every((each) => required.has(each));
   const added = (name: string): boolean =>
-    keyword(now, name).some((rule) => isOpaque(name, rule) && !isKnown(name, rule));
+    keyword(now, name).some((rule) => isOpaque(name, rule) && !isKnown(name, rule) && !isImplied(name, rule));
   return [
     ...[...LOWER_BOUNDS.filter(raised), ...UPPER_BOUNDS.filter(lowered)].map(
       (name) => `${subject} has a narrower ${name}: ${stringifyJson(keyword(now, name)[0])}`,

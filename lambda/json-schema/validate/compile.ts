@@ -1,19 +1,17 @@
-import type { Options, ValidateFunction } from 'ajv';
+import type { AnySchema, Options, ValidateFunction } from 'ajv';
 import { Ajv2019 } from 'ajv/dist/2019';
 import { Ajv2020 } from 'ajv/dist/2020';
-import type { JsonObject } from '../../core/json';
+import { compileSchema as compileInPlace, SchemaEnv } from 'ajv/dist/compile';
+import type { Json, JsonObject } from '../../core/json';
+import { readPattern } from '../pattern';
 import { EXACT_KEYWORDS } from './exact-keywords';
 import { foldConstants } from './fold-constants';
 import { lazyKeywords } from './lazy-keywords';
 import type { PreparedSchema } from './prepare';
 
-/** Real schemas are full of escapes such as `\_`, which Unicode mode forbids. */
-export function toRegExp(pattern: string, flags: string): RegExp {
-  try {
-    return new RegExp(pattern, flags);
-  } catch {
-    return new RegExp(pattern);
-  }
+/** `prepareSchema` has taken out those that can't be read. For any that it didn't reach, this throws the reason. */
+function toRegExp(pattern: string, flags: string): RegExp {
+  return readPattern(pattern) ?? new RegExp(pattern, flags);
 }
 
 const OPTIONS: Options = {
@@ -49,7 +47,30 @@ export function compileSchema(
   allErrors: boolean,
   onPart?: (compile: () => void) => void,
 ): ValidateFunction {
-  const { schema, legacy, subschemas } = prepared;
+  return ajvFor(prepared, allErrors, onPart).compile(prepared.schema);
+}
+
+/** Gives a validator for any subschema of `prepared.schema`, whose references lead where they do in the whole. */
+export function compileParts(prepared: PreparedSchema): (subschema: Json) => ValidateFunction {
+  const ajv = ajvFor(prepared, false);
+  const whole = ajv.compile(prepared.schema);
+  const { root, baseId } = whole.schemaEnv;
+  const parts = new Map<Json, ValidateFunction>([[prepared.schema, whole]]);
+  return (subschema) => {
+    const compile = (): unknown =>
+      compileInPlace.call(ajv, new SchemaEnv({ schema: subschema as AnySchema, root, baseId })).validate;
+    const validate = parts.get(subschema) ?? (compile() as ValidateFunction);
+    parts.set(subschema, validate);
+    return validate;
+  };
+}
+
+function ajvFor(
+  prepared: PreparedSchema,
+  allErrors: boolean,
+  onPart?: (compile: () => void) => void,
+): Ajv2019 | Ajv2020 {
+  const { legacy, subschemas } = prepared;
   if (!subschemas.some(({ $ref }) => typeof $ref === 'string' && INTO_A_BRANCH.test($ref))) {
     for (const each of subschemas) {
       if (Array.isArray(each.oneOf)) each.oneOf = foldConstants(each.oneOf);
@@ -60,5 +81,5 @@ export function compileSchema(
   for (const definition of [...EXACT_KEYWORDS, ...(compilesLazily(prepared) ? lazyKeywords(onPart) : [])]) {
     ajv.removeKeyword(definition.keyword as string).addKeyword(definition);
   }
-  return ajv.compile(schema);
+  return ajv;
 }

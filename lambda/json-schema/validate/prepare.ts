@@ -1,5 +1,7 @@
 /** Turns a published schema into one that Ajv reads as its author meant it. What clients are shown is untouched. */
 import { ExactNumber, isJsonObject, type Json, type JsonObject } from '../../core/json';
+import { without } from '../subschemas';
+import { enforceable } from '../unenforced';
 
 export interface PreparedSchema {
   readonly schema: JsonObject;
@@ -54,7 +56,7 @@ export function prepareSchema(published: JsonObject): PreparedSchema {
     return Object.fromEntries(Object.entries(value).map(([key, each]) => [key, prepare(each)]));
   }
 
-  const schema = prepare(published) as JsonObject;
+  const schema = prepare(enforceable(published)) as JsonObject;
   return { schema, legacy, mayRunAway, isLarge: nodes > FEW_NODES, subschemas };
 }
 
@@ -62,12 +64,18 @@ export function prepareSchema(published: JsonObject): PreparedSchema {
 function modernize(schema: JsonObject): JsonObject {
   if (!isJsonObject(schema.nullable) && !(schema.nullable === true && schema.type)) delete schema.nullable;
   if (Array.isArray(schema.required)) schema.required = [...new Set(schema.required)];
+  return withNumericBounds(schema);
+}
+
+/** `schema` itself, unless it has draft-04's `exclusiveMinimum: true` or the like. */
+export function withNumericBounds(schema: JsonObject): JsonObject {
+  let modern = schema;
   for (const [exclusive, inclusive] of Object.entries(DRAFT_04_BOUNDS)) {
     if (typeof schema[exclusive] !== 'boolean') continue;
-    if (schema[exclusive] && schema[inclusive] !== undefined) schema[exclusive] = schema[inclusive];
-    else delete schema[exclusive];
+    modern = without(modern, exclusive);
+    if (schema[exclusive] && schema[inclusive] !== undefined) modern[exclusive] = schema[inclusive];
   }
-  return schema;
+  return modern;
 }
 
 /** Ajv passes over a property named `__proto__`, but not over a pattern that matches it. */

@@ -4,6 +4,7 @@ import { resolveLocalRef } from '../local-ref';
 import { canonical, original } from './exact-keywords';
 
 export interface TaggedUnion {
+  readonly tag?: string;
   /** The branches that no tag rules out. */
   readonly untagged: readonly Json[];
   /** The branches that a value may match. One that stands for those ruled out says why, if none is left. */
@@ -35,6 +36,7 @@ export function readUnion(branches: readonly Json[], root: JsonObject): TaggedUn
     return [...(byTag.get(canonical(value[tag as string])) ?? []), ...untagged];
   }
   return {
+    tag,
     untagged,
     candidates(value) {
       const left = remaining(original(value));

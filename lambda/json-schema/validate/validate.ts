@@ -1,5 +1,6 @@
 /** Checks a value against a published schema, in bounded time. */
 import type { ErrorObject, ValidateFunction } from 'ajv';
+import type { DataValidationCxt } from 'ajv/dist/types';
 import { LRUCache } from 'lru-cache';
 import { type Json, type JsonObject, stringifyJson } from '../../core/json';
 import { quote } from '../../core/names';
@@ -23,16 +24,32 @@ const VALIDATOR_BYTES = 8 * 1024;
 /** The keys are the registry's cached objects. */
 const validators = new LRUCache<JsonObject, Validators>({
   maxSize: 6 * 1024 * 1024,
-  sizeCalculation: (_, schema) => VALIDATOR_BYTES + 20 * stringifyJson(schema).length,
+  sizeCalculation: (_, schema) => bytesOfValidator(schema),
   memoMethod: (schema) => prepareSchema(schema),
 });
+
+export const TOOK_TOO_LONG =
+  "checking against the schema's patterns and references took too long; try shorter or simpler values";
+
+export function bytesOfValidator(schema: JsonObject): number {
+  return VALIDATOR_BYTES + 20 * stringifyJson(schema).length;
+}
+
+/** With no bound on its time. */
+export function run(validate: ValidateFunction, value: Json): boolean {
+  const holder = withStandIns([value], () => {}) as Json[];
+  return validate(holder[0], placeIn(holder));
+}
+
+/** A value goes in a holder, since an exact number is known by its place. */
+function placeIn(holder: Json[]): DataValidationCxt {
+  return { instancePath: '', parentData: holder, parentDataProperty: 0, rootData: holder, dynamicAnchors: {} };
+}
 
 /** What is wrong with `value`, a line for each fault. */
 export function findFaults(schema: JsonObject, value: Json): string[] {
   let values = 0;
-  // In a holder, since an exact number is known by its place.
   const holder = withStandIns([value], () => values++) as Json[];
-  const place = { instancePath: '', parentData: holder, parentDataProperty: 0, rootData: holder, dynamicAnchors: {} };
   const many = values > MANY_VALUES;
 
   const known = validators.memo(schema);
@@ -41,7 +58,7 @@ export function findFaults(schema: JsonObject, value: Json): string[] {
   const check = (): ErrorObject[] => {
     known[kind] ??= compileSchema(known, !many);
     const validate = known[kind];
-    const errors = validate(holder[0], place) ? [] : (validate.errors ?? []);
+    const errors = validate(holder[0], placeIn(holder)) ? [] : (validate.errors ?? []);
     validate.errors = null;
     return errors;
   };
@@ -54,7 +71,7 @@ export function findFaults(schema: JsonObject, value: Json): string[] {
     if (!isTimeOut(error) && (error as Error).name !== 'RangeError') throw error;
     // It may have been stopped halfway through compiling a part.
     if (known.isLarge) validators.delete(schema);
-    return ["checking against the schema's patterns and references took too long; try shorter or simpler values"];
+    return [TOOK_TOO_LONG];
   }
   const faults = [...new Set(errors.slice(0, MANY_VALUES).map(describe))];
   return faults.length > SHOWN_FAULTS ? [...faults.slice(0, SHOWN_FAULTS), 'and more'] : faults;
