@@ -30,6 +30,7 @@ test('older keywords keep their meaning', () => {
   const pair = field({ type: 'array', items: [text], additionalItems: false });
   expect([['a'], [1], ['a', 'b']].map(pair)).toEqual([true, false, false]);
   expect(['1', 1].map(field({ type: 'string', enum: [1, 2] }))).toEqual([true, false]);
+  expect(['1', null, 1].map(field({ type: ['string', 'null'], enum: [1, null] }))).toEqual([true, true, false]);
 });
 
 test('a rule beside a $ref counts from 3.1 on', () => {

@@ -77,8 +77,13 @@ function modernise(node: JsonObject, document: OpenApiDocument): JsonObject {
     if (node[exclusive] === true) Object.assign(schema, { [exclusive]: schema[bound], [bound]: undefined });
     if (node[exclusive] === false) schema[exclusive] = undefined;
   }
+  const isText =
+    [schema.type]
+      .flat()
+      .filter((type) => type !== 'null')
+      .join() === 'string';
   // In YAML, an unquoted 1 or true among a string's values would leave no way to pass it.
-  if (schema.type === 'string' && Array.isArray(node.enum)) {
+  if (isText && Array.isArray(node.enum)) {
     document.spend(node.enum.length >> 2);
     schema.enum = [...new Set(node.enum.map((value) => textsAt([value])[0] ?? value))];
   }

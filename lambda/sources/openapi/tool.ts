@@ -56,7 +56,9 @@ export function toolOf(name: string, operation: Operation, importing: Importing)
 
 function buildTool(name: string, operation: Operation, importing: Importing, withSubtypes: boolean): Imported {
   const { document, definitions, servers, config } = importing;
-  const { method, path, fields } = operation;
+  const { method, fields } = operation;
+  // Documents tell several operations of one path apart by a fragment, which no client sends.
+  const path = operation.path.replace(/#[\w.-]*$/, '');
   if (method === 'TRACE') throw new Unservable("TRACE is not served, since it would echo the tool's credentials");
   if (!HTTP_METHODS.includes(method as HttpMethod)) throw new Unservable(`The method ${quote(method)} is not served`);
   const annotations = ANNOTATIONS[method] ?? ACTS;
