@@ -15,6 +15,10 @@ test.each([
   ['YAML with a byte order mark and CRLF', `\uFEFF${YAML.replaceAll('\n', '\r\n')}`],
   ['YAML between document markers', `# about\n---\n${YAML}---\n`],
   ['YAML with a merge', 'id: a\ntools:\n  - <<: &base {name: t, description: "é // no"}\n    sort_order: 1\n'],
+  [
+    'YAML with brackets at the indent of their key',
+    'id: a\ntools: [{\n  name: t, description: é // no, sort_order: 1\n}]\n',
+  ],
   ['JSON indented with tabs', JSON.stringify(JSON.parse(CLEAN), null, '\t')],
   [
     'JSON with comments and trailing commas',
@@ -25,9 +29,10 @@ test.each([
 });
 
 test('words and dates stay text, and numbers keep their digits', async () => {
-  const yaml = 'a: [no, on, 2026-01-01, 12:30, 9007199254740993, 0.10000000000000000001, 1e400]\n__proto__: 1\n';
+  const yaml =
+    'a: [no, on, 2026-01-01, 12:30, 9007199254740993, 0.10000000000000000001, 1e400]\n__proto__: 1\n9007199254740993: k\n';
   expect(await read(yaml)).toBe(
-    '{"a":["no","on","2026-01-01","12:30",9007199254740993,0.10000000000000000001,1e400],"__proto__":1}',
+    '{"a":["no","on","2026-01-01","12:30",9007199254740993,0.10000000000000000001,1e400],"__proto__":1,"9007199254740993":"k"}',
   );
 });
 
@@ -44,6 +49,9 @@ test.each([
     'tools:\n  - fixed_arguments:\n      zip: 01234\n',
     "3:12: 'tools[0].fixed_arguments.zip' could be a number or text",
   ],
+  ['a:\n  -\n  - # b: c\n    &z 007\n', "4:5: 'a[1]' could be"],
+  ['a: {b, c: [d: 1, 0x1F]}', "1:18: 'a.c[1]' could be"],
+  ['a: &a {b: 1}\nc: *a\nd: |\n  01\ne:\nf: +1', "6:4: 'f' could be"],
   ['limit: .inf\n', "1:8: 'limit' could be a number or text"],
   ['description: {{name}}\n', '1:15: A key must be text'],
   ['```yaml\nid: a\n```\n', '1:1: Remove the Markdown fence'],

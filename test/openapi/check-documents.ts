@@ -1,14 +1,15 @@
 /**
- * Imports each OpenAPI 3 document in a folder, and calls every tool through a gateway with generated arguments: once
- * with the required ones, and once with all. express-openapi-validator judges the requests against the document.
+ * Imports each OpenAPI 3 description, and calls every tool through a gateway with generated arguments: once with the
+ * required ones, and once with all. express-openapi-validator judges the requests against the description.
  */
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { createServer } from 'node:http';
-import { join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import express from 'express';
 import { middleware } from 'express-openapi-validator';
+import { dereference } from 'express-openapi-validator/dist/framework/ref-parser';
 import fc from 'fast-check';
-import { load } from 'js-yaml-4';
+import { CORE_SCHEMA, load, types } from 'js-yaml-4';
 import { sample } from 'openapi-sampler';
 import { listen, stop } from '../../local/loopback';
 import { textOf } from '../support/clients';
@@ -18,20 +19,59 @@ const METHODS = ['get', 'put', 'post', 'delete', 'options', 'head', 'patch', 'tr
 const KNOWN_FORMAT =
   /^(int\d+|float|double|byte|binary|password|date.*|time|duration|ur[il].*|email|uuid|hostname|ipv.)$/;
 const AWKWARD_TEXT = 'a b&c=d/e?f#g%+';
-const IMPORTED_SHARE = 0.98;
+const IMPORTED_SHARE = 0.99;
 
-export async function checkDocument(site, text: string, imported = text) {
-  const description = load(text) as { paths: object };
+export function checkDocument(site, text: string, imported = text) {
+  const description = load(text, { schema: CORE_SCHEMA.extend({ implicit: [types.merge] }) });
+  return check(site, description, { document: imported });
+}
+
+/** The gateway fetches the files from a server, and the validator's own library reads them from disk. */
+async function checkFiles(site, file: string) {
+  const server = createServer(express().use(express.static(dirname(file))));
+  const { url } = site.own({ url: await listen(server), close: () => stop(server) });
+  const description = withoutCycles(await dereference(file, { resolve: { http: false } }));
+  return check(site, description, { url: `${url}/${basename(file)}` }, [url]);
+}
+
+/** As one tree, with `$ref`s only where a schema contains itself. A discriminator would name files, so none is kept. */
+function withoutCycles({ openapi, info, paths }) {
+  const [names, schemas, open] = [new Map(), {}, new Set()];
+  const copy = (node, key) => {
+    if (key === 'responses' && node.properties === undefined && node.type === undefined)
+      return { default: { description: '' } };
+    if (typeof node !== 'object' || node === null) return node;
+    if (Array.isArray(node)) return node.map(copy);
+    if (open.has(node) && !names.has(node)) names.set(node, `S${names.size}`);
+    if (!names.has(node)) {
+      open.add(node);
+      const kept = Object.entries(node).filter(([name, value]) => !(name === 'discriminator' && value.propertyName));
+      const whole = Object.fromEntries(kept.map(([name, value]) => [name, copy(value, name)]));
+      open.delete(node);
+      if (!names.has(node)) return whole;
+      schemas[names.get(node)] = whole;
+    }
+    return { $ref: `#/components/schemas/${names.get(node)}` };
+  };
+  return { openapi, info, paths: copy(paths, 'paths'), components: { schemas } };
+}
+
+async function check(site, description, from: object, hosts: string[] = []) {
   const operations = Object.values(description.paths).flatMap((item) =>
     METHODS.filter((method) => item[method]),
   ).length;
   const validator = site.own(await startValidator(description));
-  const kit = await site.toolkit({}, { allowed_targets: [validator.url] });
-  const source = { type: 'openapi', document: imported, base_url: validator.url };
+  const kit = await site.toolkit({}, { allowed_targets: [validator.url, ...hosts] });
+  const source = { type: 'openapi', ...from, base_url: validator.url };
   const { skipped } = await site.admin.post(`/api/toolkits/${kit.id}/import`, source);
   const connection = await kit.connect();
-  const { tools, nextCursor } = await connection.client.listTools();
-  if (nextCursor) throw new Error('The tools did not come in one page');
+  const tools = [];
+  let cursor: string | undefined;
+  do {
+    const page = await connection.client.listTools({ cursor });
+    tools.push(...page.tools);
+    cursor = page.nextCursor;
+  } while (cursor);
 
   const faults: string[] = [];
   const reached = new Set<string>();
@@ -103,16 +143,20 @@ function textFor({ pattern, contentEncoding, format, minLength = 0, maxLength = 
   return !KNOWN_FORMAT.test(format) && fits(AWKWARD_TEXT) && AWKWARD_TEXT;
 }
 
-async function main(folder = '') {
-  const files = readdirSync(folder).filter((name) => /\.(json|ya?ml)$/.test(name));
-  if (files.length === 0) throw new Error(`${folder} holds no JSON or YAML document`);
+/** @param paths Documents, folders of them, and the main files of descriptions in many files. */
+async function main(paths: string[]) {
+  const within = (folder) =>
+    readdirSync(folder).flatMap((name) => (/\.(json|ya?ml)$/.test(name) ? join(folder, name) : []));
+  const files = paths.flatMap((path) => (statSync(path).isDirectory() ? within(path) : path));
+  if (files.length === 0) throw new Error('There is no JSON or YAML document to check');
   const gateway = await startGateway();
   try {
     for (const file of files) {
-      const { operations, tools, skipped, faults } = await checkDocument(
-        gateway,
-        readFileSync(join(folder, file), 'utf8'),
-      );
+      const text = readFileSync(file, 'utf8');
+      const inManyFiles = /\$ref["']?: *["']?[\w./-]+\.(json|ya?ml)/.test(text);
+      const { operations, tools, skipped, faults } = await (inManyFiles
+        ? checkFiles(gateway, file)
+        : checkDocument(gateway, text));
       console.log(
         `${file}: ${tools} of ${operations} operations imported, ${2 * tools} calls, ${faults.length} faults`,
       );
@@ -125,4 +169,4 @@ async function main(folder = '') {
   }
 }
 
-if (require.main === module) main(process.argv[2] ?? join(__dirname, 'documents'));
+if (require.main === module) main(process.argv.length > 2 ? process.argv.slice(2) : [join(__dirname, 'documents')]);

@@ -22,6 +22,14 @@ describe('text', () => {
     expect(convert(text)).toEqual(convert(LIBRARY));
   });
 
+  test.each([
+    ['a:\n  b: {\n    c: [1, "x y"]\n  }'],
+    ['a:\n  b: {\n  c: [\n  1,\n"x y"\n]}'],
+    ['a:\n  b:\n    c: [1, "x\n  y"]'],
+  ])('brackets and quotes that are indented too little are read: %j', (text) => {
+    expect(parseDocument(text)).toEqual({ a: { b: { c: [1, 'x y'] } } });
+  });
+
   test('YAML keeps long integers, dates and words such as NO as they were written, and merges keys', () => {
     const text = 'base: &b {max: 9223372036854775807}\nuse: {<<: *b, enum: [NO, 2024-01-02]}';
     expect(stringifyJson(parseDocument(text).use)).toBe('{"max":9223372036854775807,"enum":["NO","2024-01-02"]}');
@@ -38,6 +46,7 @@ describe('text', () => {
               - { name: code, in: query, schema: { type: string, enum: [1.10, 007, True, 1e3, 2], default: 1.10 } }
               - { name: size, in: query, required: True, schema: { type: number, minimum: 1.0, maximum: .inf } }
             requestBody:
+              required: true
               content: { application/json: { schema: { required: [01], properties: { 01: {}, 12345678901234567890: {} } } } }
     `).tools;
     expect(tool.endpoint_url).toBe('https://api.example/v1.0/a');

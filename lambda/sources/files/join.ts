@@ -118,6 +118,9 @@ class Joiner {
     if (url.hash && !url.hash.startsWith('#/')) return;
     const pointer = url.hash.replace(/^#\/?$/, '');
     slot.holder[slot.key] = file.pointer + pointer.slice(1);
+    // In a map of schemas, this makes a member that can't be resolved, so that what uses the map is skipped.
+    if (!file.slot && slot.part === 'names' && place?.key === 'properties')
+      slot.holder.$ref = { $ref: slot.holder.$ref };
     if (!file.slot) return;
 
     let target = file.slot;

@@ -1,5 +1,6 @@
 /** Finds a document's operations, and gives the inputs of each in OpenAPI 3's terms. */
 
+import { GatewayError } from '../../core/errors';
 import { isJsonObject, type JsonObject } from '../../core/json';
 import { quote } from '../../core/names';
 import type { Note } from '../../core/note';
@@ -22,7 +23,7 @@ export interface Operation {
 export function findOperations(document: OpenApiDocument): { operations: Operation[]; skipped: Note[] } {
   const operations: Operation[] = [];
   const skipped: Note[] = [];
-  for (const [path, node] of Object.entries(objectAt(document.root.paths))) {
+  for (const [path, node] of Object.entries(pathsOf(document))) {
     if (path.startsWith('x-')) continue;
     try {
       const pathItem = document.follow(node);
@@ -45,6 +46,14 @@ export function findOperations(document: OpenApiDocument): { operations: Operati
     skipped.push({ name, reason: 'A webhook is a request that the API sends, not one that it serves' });
   }
   return { operations, skipped };
+}
+
+function pathsOf(document: OpenApiDocument): JsonObject {
+  try {
+    return document.follow(document.root.paths);
+  } catch (error) {
+    throw new GatewayError('invalid_request', `The OpenAPI document's 'paths': ${noteOf('paths', error).reason}`);
+  }
 }
 
 export function noteOf(name: string, error: unknown): Note {

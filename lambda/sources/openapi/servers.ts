@@ -49,7 +49,7 @@ export class Servers {
       .map((each) => textsAt([each ?? null].flat()).map((scheme) => scheme.toLowerCase()))
       .find((each) => each.length > 0);
     const scheme = schemes?.includes('http') && !schemes.includes('https') ? 'http' : 'https';
-    const host = textAt(root.host);
+    const host = textAt(root.host) ?? fetched?.host;
     // Without its first slash, the base path would become part of the host.
     const basePath = (textAt(root.basePath) ?? '').replace(/^\/*/, '/');
     return { url: `${host ? `${scheme}://${host.replace(/\/$/, '')}` : ''}${basePath}` };
