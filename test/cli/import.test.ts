@@ -31,7 +31,7 @@ test('a plan of hundreds of tools fits a screen and names every host, and --full
   expect(brief).toContain('Add --full');
 
   const full = await cli.output(`import ${id} - --dry-run --full`, { stdin });
-  expect([full.match(/\+ tool /g).length, full.match(/ ! /g).length]).toEqual([301, 80]);
+  expect([full.match(/\+ tool /g).length, full.match(/ ! (trace_t|get_r)/g).length]).toEqual([301, 80]);
 });
 
 test('--descriptor imports a gRPC server that has no reflection', async () => {

@@ -1,6 +1,6 @@
 /**
  * Imports each OpenAPI 3 description, and calls every tool through a gateway with generated arguments: once with the
- * required ones, and once with all. express-openapi-validator judges the requests against the description.
+ * required ones, and once with optional ones too. express-openapi-validator judges the requests against the description.
  */
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { createServer } from 'node:http';
@@ -8,17 +8,14 @@ import { basename, dirname, join } from 'node:path';
 import express from 'express';
 import { middleware } from 'express-openapi-validator';
 import { dereference } from 'express-openapi-validator/dist/framework/ref-parser';
-import fc from 'fast-check';
 import { CORE_SCHEMA, load, types } from 'js-yaml-4';
-import { sample } from 'openapi-sampler';
 import { listen, stop } from '../../local/loopback';
 import { textOf } from '../support/clients';
 import { startGateway } from '../support/gateway';
+import { FORMATS, sampleArguments } from './sample-arguments';
 
 const METHODS = ['get', 'put', 'post', 'delete', 'options', 'head', 'patch', 'trace'];
-const KNOWN_FORMAT =
-  /^(int\d+|float|double|byte|binary|password|date.*|time|duration|ur[il].*|email|uuid|hostname|ipv.)$/;
-const AWKWARD_TEXT = 'a b&c=d/e?f#g%+';
+const ATTEMPTS = 20;
 const IMPORTED_SHARE = 0.99;
 
 export function checkDocument(site, text: string, imported = text) {
@@ -76,10 +73,14 @@ async function check(site, description, from: object, hosts: string[] = []) {
   const faults: string[] = [];
   const reached = new Set<string>();
   for (const { name, inputSchema } of tools) {
-    for (const skipNonRequired of [true, false]) {
-      const schema = withOwnExamples(inputSchema);
-      const args = sample(schema, { skipNonRequired, quiet: true }, schema);
-      const result = await connection.call(name, args);
+    for (const optional of [false, true]) {
+      let [args, result] = [];
+      // The gateway sends nothing for arguments that don't fit, so each round makes one request at most.
+      for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
+        args = sampleArguments(inputSchema, optional, attempt);
+        result = await connection.call(name, args);
+        if (!result.isError || !textOf(result).startsWith('Invalid arguments')) break;
+      }
       if (result.isError) faults.push(`${name} ${JSON.stringify(args).slice(0, 200)}: ${textOf(result).slice(0, 400)}`);
       else reached.add(validator.last());
     }
@@ -95,7 +96,7 @@ async function startValidator(description) {
   const judge = (coerceTypes) =>
     express.Router().use(
       middleware({
-        apiSpec: structuredClone({ ...description, servers: [] }),
+        apiSpec: JSON.parse(JSON.stringify({ ...description, servers: [] }), forAjv),
         formats: ownFormats(description),
         validateRequests: { coerceTypes },
         validateSecurity: false,
@@ -119,28 +120,18 @@ async function startValidator(description) {
 /** The formats that a document makes up have no rules, and the validator would warn of each use. */
 function ownFormats(description) {
   const used = [...JSON.stringify(description).matchAll(/"format":"([^"]+)"/g)].map((match) => match[1]);
-  return Object.fromEntries(used.filter((format) => !KNOWN_FORMAT.test(format)).map((format) => [format, true]));
+  return Object.fromEntries(
+    used
+      .filter((format) => !(format in FORMATS) && !/^(int32|int64|float|double|binary)$/.test(format))
+      .map((format) => [format, true]),
+  );
 }
 
-/** A document's examples need not fit its schemas, so the values come from the rules alone. */
-function withOwnExamples(inputSchema) {
-  const schema = JSON.parse(JSON.stringify(inputSchema), (_key, node) => {
-    if (Array.isArray(node?.examples)) delete node.examples;
-    const example = [node?.type].flat().includes('string') && !node.enum && !node.const && textFor(node);
-    return example ? { ...node, examples: [example] } : node;
-  });
-  // The sampler ends a recursion with an empty object, which may not be valid; an empty list is.
-  for (const { properties = {} } of Object.values(schema.$defs ?? {})) {
-    for (const list of Object.values(properties)) if (list.items?.$ref && !list.minItems) list.examples = [[]];
-  }
-  return schema;
-}
-
-function textFor({ pattern, contentEncoding, format, minLength = 0, maxLength = Number.POSITIVE_INFINITY }) {
-  const fits = (text) => text.length >= minLength && text.length <= maxLength;
-  if (pattern) return fc.sample(fc.stringMatching(new RegExp(pattern)), { seed: 1, numRuns: 20 }).find(fits);
-  if (contentEncoding === 'base64') return 'AAEC/w==';
-  return !KNOWN_FORMAT.test(format) && fits(AWKWARD_TEXT) && AWKWARD_TEXT;
+/** Ajv can't compile a `nullable` that has no `type` beside it. */
+function forAjv(_key, node) {
+  if (typeof node?.nullable !== 'boolean' || node.type) return node;
+  const { nullable, ...rest } = node;
+  return nullable ? { anyOf: [rest, { type: 'null' }] } : rest;
 }
 
 /** @param paths Documents, folders of them, and the main files of descriptions in many files. */

@@ -96,6 +96,7 @@ test('a fault in one file costs the operations that need it, and is named', asyn
   const refs = ['gone.yaml', 'bad.yaml', 'good.yaml#/b', 'loop.yaml', 'good.yaml#/a'];
   const paths = Object.fromEntries(refs.map((each, at) => [`/p${at}`, post(to(each))['/a']]));
   paths['/p5'] = post({ properties: to('gone.yaml') })['/a'];
+  paths['/p6'] = { get: { parameters: to('good.yaml#/c') } };
   const files = { 'bad.yaml': 'a: 1\na: 2', 'good.yaml': 'a: {}', 'loop.yaml': to('loop.yaml') };
   const { tools, reasons } = await convertFiles({ paths }, files);
   expect(tools).toHaveLength(1);
@@ -105,6 +106,7 @@ test('a fault in one file costs the operations that need it, and is named', asyn
     "The $ref 'good.yaml#/b' points to nothing",
     expect.stringContaining('includes itself'),
     "The file 'gone.yaml' is missing",
+    "The $ref 'good.yaml#/c' points to nothing",
   ]);
 });
 

@@ -15,6 +15,8 @@ import { NeededRefs, type Part, type Slot } from './needed-refs';
 const AT_ONCE = 24;
 /** A `$ref` that doesn't start with `#`. A document without one is spared the search. */
 const OUTWARD_REF = /\$ref["']?\s*:\s*["']?[^\s"'#]/;
+const LISTS = /^(parameters|allOf|anyOf|oneOf)$/;
+const MAPS = /^(properties|patternProperties|content)$/;
 const SCHEMA_NAME = /^(?!.*\.(json|ya?ml)$)[\w.-]+$/;
 
 /**
@@ -118,20 +120,17 @@ class Joiner {
     if (url.hash && !url.hash.startsWith('#/')) return;
     const pointer = url.hash.replace(/^#\/?$/, '');
     slot.holder[slot.key] = file.pointer + pointer.slice(1);
-    // In a map of schemas, this makes a member that can't be resolved, so that what uses the map is skipped.
-    if (!file.slot && slot.part === 'names' && place?.key === 'properties')
-      slot.holder.$ref = { $ref: slot.holder.$ref };
-    if (!file.slot) return;
+    if (!file.slot) return this.leaveUnresolved(link);
 
     let target = file.slot;
     const tokens = pointerTokens(pointer);
     for (const [at, key] of tokens.entries()) {
       const holder = target.holder[target.key] as JsonObject;
-      if (!isJsonObject(holder) && !Array.isArray(holder)) return;
+      if (!isJsonObject(holder) && !Array.isArray(holder)) return this.leaveUnresolved(link);
       if (!Object.hasOwn(holder, key)) {
         // The pointer may lead through a $ref, as when all of `components/schemas` is in another file.
         const through = typeof holder.$ref === 'string' && hops < MAX_HOPS && this.urlOf({ holder, key: '$ref' });
-        if (!through) return;
+        if (!through) return this.leaveUnresolved(link);
         const rest = pointer.split('/').slice(at + 1);
         const next = new URL([through.hash.replace(/\/$/, '') || '#', ...rest].join('/'), through);
         return void this.links.push({ ...link, url: next, hops: hops + 1 });
@@ -146,6 +145,13 @@ class Joiner {
       this.placings.push([place, value]);
     }
     this.needed.search({ ...target, part: slot.part });
+  }
+
+  /** No `$ref` is looked for in place of a list or a map. As its member it is, and so what needs it is skipped. */
+  private leaveUnresolved({ slot: { holder, part }, place }: Link): void {
+    if (!place) return;
+    if (LISTS.test(place.key)) this.placings.push([place, [holder]]);
+    else if (part === 'names' && MAPS.test(place.key)) this.placings.push([place, { '*/*': holder }]);
   }
 
   private async readAll(urls: readonly URL[]): Promise<void> {
