@@ -96,7 +96,7 @@ async function startValidator(description) {
   const judge = (coerceTypes) =>
     express.Router().use(
       middleware({
-        apiSpec: JSON.parse(JSON.stringify({ ...description, servers: [] }), forAjv),
+        apiSpec: JSON.parse(JSON.stringify({ ...description, servers: [] }), spelledOut),
         formats: ownFormats(description),
         validateRequests: { coerceTypes },
         validateSecurity: false,
@@ -127,8 +127,10 @@ function ownFormats(description) {
   );
 }
 
-/** Ajv can't compile a `nullable` that has no `type` beside it. */
-function forAjv(_key, node) {
+/** The validator takes a body for required unless it is told otherwise, and can't compile a `nullable` with no `type`. */
+function spelledOut(key, node) {
+  if (key === 'requestBodies') for (const body of Object.values(node)) body.required ??= false;
+  if (key === 'requestBody' && node?.content) return { required: false, ...node };
   if (typeof node?.nullable !== 'boolean' || node.type) return node;
   const { nullable, ...rest } = node;
   return nullable ? { anyOf: [rest, { type: 'null' }] } : rest;

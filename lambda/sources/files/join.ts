@@ -116,35 +116,39 @@ class Joiner {
 
   private follow(link: Link): void {
     const { slot, url, place, hops } = link;
-    const file = this.files.get(this.pathOf(url)) as File;
     if (url.hash && !url.hash.startsWith('#/')) return;
+    const file = this.files.get(this.pathOf(url)) as File;
     const pointer = url.hash.replace(/^#\/?$/, '');
     slot.holder[slot.key] = file.pointer + pointer.slice(1);
-    if (!file.slot) return this.leaveUnresolved(link);
 
-    let target = file.slot;
-    const tokens = pointerTokens(pointer);
-    for (const [at, key] of tokens.entries()) {
-      const holder = target.holder[target.key] as JsonObject;
-      if (!isJsonObject(holder) && !Array.isArray(holder)) return this.leaveUnresolved(link);
-      if (!Object.hasOwn(holder, key)) {
-        // The pointer may lead through a $ref, as when all of `components/schemas` is in another file.
-        const through = typeof holder.$ref === 'string' && hops < MAX_HOPS && this.urlOf({ holder, key: '$ref' });
-        if (!through) return this.leaveUnresolved(link);
+    const target = file.slot && this.find(file.slot, pointer, slot.part);
+    if (target instanceof URL && hops < MAX_HOPS) {
+      this.links.push({ ...link, url: target, hops: hops + 1 });
+    } else if (!target || target instanceof URL) {
+      this.leaveUnresolved(link);
+    } else {
+      const value = target.holder[target.key];
+      if (place && standsInPlace(slot.part, value)) this.placings.push([place, value]);
+      this.needed.search(target);
+    }
+  }
+
+  /** What a pointer names, or where to look instead if it leads through a `$ref`, as in `components/schemas`. */
+  private find(start: Omit<Slot, 'part'>, pointer: string, part: Part): Slot | URL | undefined {
+    const refAt = (node: Json | undefined): URL | undefined =>
+      isJsonObject(node) && typeof node.$ref === 'string' ? this.urlOf({ holder: node, key: '$ref' }) : undefined;
+    let target = start;
+    for (const [at, key] of pointerTokens(pointer).entries()) {
+      const holder = target.holder[target.key];
+      if ((!isJsonObject(holder) && !Array.isArray(holder)) || !Object.hasOwn(holder, key)) {
+        const through = refAt(holder);
         const rest = pointer.split('/').slice(at + 1);
-        const next = new URL([through.hash.replace(/\/$/, '') || '#', ...rest].join('/'), through);
-        return void this.links.push({ ...link, url: next, hops: hops + 1 });
+        return through && new URL([through.hash.replace(/\/$/, '') || '#', ...rest].join('/'), through);
       }
-      target = { holder, key };
+      target = { holder: holder as JsonObject, key };
     }
-
     const value = target.holder[target.key];
-    if (place && standsInPlace(slot.part, value)) {
-      const next = isJsonObject(value) && typeof value.$ref === 'string' && this.urlOf({ holder: value, key: '$ref' });
-      if (next) return void (hops < MAX_HOPS && this.links.push({ ...link, url: next, hops: hops + 1 }));
-      this.placings.push([place, value]);
-    }
-    this.needed.search({ ...target, part: slot.part });
+    return (standsInPlace(part, value) && refAt(value)) || { ...target, part };
   }
 
   /** No `$ref` is looked for in place of a list or a map. As its member it is, and so what needs it is skipped. */
