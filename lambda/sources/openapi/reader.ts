@@ -1,4 +1,5 @@
 /** The `openapi` source. It fetches the document at its `url`, the files of that origin that it needs, and nothing else. */
+import { setMaxListeners } from 'node:events';
 import { GatewayError, hasCode } from '../../core/errors';
 import { LIMITS } from '../../core/limits';
 import type { Source } from '../../definitions/content';
@@ -33,6 +34,8 @@ async function download({ url, base_url }: Source, context: SourceContext): Prom
     throw new BackendError(`The OpenAPI document's URL answered with status ${response.status}${advice}`);
   }
   const text = await response.text(LIMITS.unpackedAdminBytes);
+  // Each of the files that are fetched at once listens to it.
+  setMaxListeners(0, context.signal);
   const location = new URL(originOf(url) + response.path);
   return (await joinFiles(text, location, filesAt(location.origin, get))) ?? text;
 }
