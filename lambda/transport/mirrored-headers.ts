@@ -2,11 +2,12 @@
  * The headers that repeat parts of a POST's body, for whatever routes or filters in front of the gateway. A stateless
  * request must have them. In any revision, one that is there must be true.
  */
-import type { Clearance } from '../access/access';
+
 import { Catalogue } from '../calls/catalogue';
 import { type Json, type JsonObject, stringifyJson } from '../core/json';
 import { decodeHeaderValue, mirroredArguments, mirroredName } from '../mcp/headers';
 import { RPC_CODE, RpcError } from '../mcp/rpc';
+import type { Conversation } from './in-flight';
 import type { Incoming } from './incoming';
 
 interface Message {
@@ -24,14 +25,13 @@ export function checkStandardHeaders(incoming: Incoming, { method, params }: Mes
 
 /** The `Mcp-Param-*` headers that the called tool's schema asks for. */
 export async function checkArgumentHeaders(
-  incoming: Incoming,
-  clearance: Clearance,
+  { incoming, clearance, client }: Conversation,
   { method, params }: Message,
   required: boolean,
 ): Promise<void> {
   if (method !== 'tools/call' || typeof params?.name !== 'string') return;
   if (!required && !Object.keys(incoming.reply.request.headers).some((name) => name.startsWith('mcp-param-'))) return;
-  const catalogue = new Catalogue(clearance);
+  const catalogue = new Catalogue(clearance, client);
   const located = await catalogue.locateTool(params.name);
   const tool = located && (await catalogue.tool(located.toolkit, located.name));
   for (const [header, value] of tool ? mirroredArguments(tool.listed.inputSchema, params.arguments) : []) {

@@ -50,8 +50,7 @@ export async function streamablePost(gateway: Gateway, incoming: Incoming): Prom
 
   const conversation = { incoming, clearance, client, session };
   if (stateless && first.method === 'subscriptions/listen') return listen(gateway, conversation, target, first);
-  for (const request of envelope.requests)
-    await checkArgumentHeaders(incoming, clearance, request, stateless !== undefined);
+  for (const request of envelope.requests) await checkArgumentHeaders(conversation, request, stateless !== undefined);
   return respond(gateway, conversation, envelope);
 }
 

@@ -55,6 +55,7 @@ test('an audience is the same URL however it is spelt, and no other', async () =
   expect(await statuses(`${url}/`, 'https://MCP.example.com/v1', 'HTTPS://mcp.example.com:443/v1/')).toEqual([
     200, 200, 200,
   ]);
+  expect(await statuses(`${url}?schemas=portable`, `${url}?id=translate`)).toEqual([200, 401]);
   const others = ['https://mcp.example.com/V1', 'https://mcp.example.com', 'https://a@mcp.example.com/v1', `${url}x`];
   expect(await statuses(...others)).toEqual([401, 401, 401, 401]);
 });

@@ -45,11 +45,15 @@ function isMeantFor(oauth: OAuthSettings, claims: JsonObject, resource: string):
   return strings(audiences).some((audience) => accepted.includes(canonicalAudience(audience)));
 }
 
-/** Clients and issuers differ in a URL's final slash, default port, escapes and the case of its host. */
+/** Clients differ in a URL's final slash, default port, escapes and host's case. `schemas` changes only how it lists. */
 function canonicalAudience(audience: string): string {
   if (!/^https?:\/\/[^@#]*$/i.test(audience) || !URL.canParse(audience)) return audience;
   const { origin, pathname, search } = new URL(audience);
-  return origin + (pathname.replace(/\/$/, '') + search).replace(/%2B/gi, '+');
+  const query = search
+    .slice(1)
+    .split('&')
+    .filter((pair) => pair !== '' && !pair.startsWith('schemas='));
+  return `${origin}${pathname.replace(/\/$/, '')}?${query.join('&')}`.replace(/%2B/gi, '+');
 }
 
 function scopesOf({ scopes = {} }: OAuthSettings, claims: JsonObject): string[] {
