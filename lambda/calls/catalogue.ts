@@ -5,11 +5,15 @@
 import type { Clearance } from '../access/access';
 import { digest } from '../core/digest';
 import type { JsonObject } from '../core/json';
-import { type Audience, audienceOf } from '../definitions/audience';
+import { legalName } from '../core/legal-name';
+import { isMeantFor, viewsOf } from '../definitions/apps';
+import { type Audience, audienceOf, listedTo, varies } from '../definitions/audience';
 import type { ListKind, Offering, Tool, Toolkit } from '../definitions/toolkit';
 import type { ClientProfile } from '../mcp/client';
-import { CALL_TOOL, SEARCH_TOOL } from './discovery/listing';
+import { appAliases, appServers, meantByApp } from './app-tools';
+import { CALL_TOOL, isDiscovery, SEARCH_TOOL } from './discovery/listing';
 import { type Located, locate, shownName } from './names';
+import { type ResourceServer, serversToAsk, viewServer } from './unlisted-resources';
 import { matchesTemplate } from './uri-template';
 
 export type OfferingField = 'prompts' | 'resources' | 'resourceTemplates';
@@ -47,31 +51,47 @@ export class Catalogue {
     return digest(parts.join()).slice(0, 16);
   }
 
+  /** Also one that is listed only to other audiences: its server says whether it answers this one. */
   async tool(toolkit: Toolkit, name: string): Promise<Tool | undefined> {
     const tool = await toolkit.tool(name);
-    return tool && this.clearance.view.shows(toolkit, 'tools', tool.listed) ? tool : undefined;
+    const own = tool && (this.ownForm(tool) ?? tool);
+    return own && this.clearance.view.shows(toolkit, 'tools', own.listed) ? own : undefined;
+  }
+
+  /** By its own name, or else by the one that a view knows. */
+  async calledTool(toolkit: Toolkit, name: string): Promise<Tool | undefined> {
+    const tool = await this.tool(toolkit, name);
+    if (tool) return tool;
+    const [meant, ...others] = await meantByApp(this, name, [toolkit]);
+    return meant && others.length === 0 ? this.tool(toolkit, meant.name) : undefined;
   }
 
   async tools(toolkit: Toolkit): Promise<Tool[]> {
-    return (await toolkit.tools()).filter(({ listed }) => this.clearance.view.shows(toolkit, 'tools', listed));
+    return this.visible(toolkit, 'tools', await toolkit.tools());
+  }
+
+  /** Whether another audience's `tools` differ. */
+  async toolsVary(toolkit: Toolkit): Promise<boolean> {
+    return (await toolkit.tools()).some(varies);
   }
 
   async offerings(toolkit: Toolkit, field: OfferingField): Promise<Offering[]> {
-    return (await toolkit[field]()).filter(({ listed }) => this.clearance.view.shows(toolkit, kindOf(field), listed));
+    return this.visible(toolkit, kindOf(field), await toolkit[field]());
   }
 
   /** One toolkit's share of a list, under the names that the caller uses. */
   async shown(toolkit: Toolkit, field: ListField): Promise<JsonObject[]> {
     const listed = await this.listed(toolkit, field);
-    return listed.map((each) => ({ ...each, name: shownName(this.toolkits, { toolkit, name: String(each.name) }) }));
+    const named = listed.map((each) => ({
+      ...each,
+      name: shownName(this.toolkits, { toolkit, name: String(each.name) }),
+    }));
+    return field === 'tools' && this.showsApps ? [...named, ...(await appAliases(this, toolkit, named))] : named;
   }
 
   /** One toolkit's share of a list, under its own names. */
   async listed(toolkit: Toolkit, field: ListField): Promise<JsonObject[]> {
-    if (field === 'tools') {
-      if ((await toolkit.settings()).discovery === 'search') return [SEARCH_TOOL, CALL_TOOL];
-      return (await this.tools(toolkit)).map(({ listed }) => listed);
-    }
+    if (field === 'tools') return this.listedTools(toolkit);
     const listedIn = async (each: Toolkit): Promise<JsonObject[]> =>
       (await this.offerings(each, field)).map(({ listed }) => listed);
     if (field === 'prompts') return listedIn(toolkit);
@@ -82,14 +102,20 @@ export class Catalogue {
   }
 
   /** The toolkit that a client means by this name, which may or may not hold such a tool. */
-  locateTool(shown: string): Promise<Located | undefined> {
-    return locate(this.toolkits, shown, async (toolkit) => {
+  async locateTool(shown: string): Promise<Located | undefined> {
+    const located = await locate(this.toolkits, shown, async (toolkit) => {
       const unshortened = await toolkit.unshortened?.(shown);
       const own = toolkit.unshortened
         ? [unshortened === undefined ? undefined : await this.tool(toolkit, unshortened)]
         : await this.tools(toolkit);
       return [SEARCH_TOOL, CALL_TOOL, ...own].flatMap((tool) => tool?.name ?? []);
     });
+    // Most calls are spared this second look, and the pipeline makes it for a host that doesn't declare its apps.
+    const isOwn =
+      located && (!this.showsApps || isDiscovery(located.name) || (await this.tool(located.toolkit, located.name)));
+    if (isOwn) return located;
+    const [meant, ...others] = await meantByApp(this, shown);
+    return meant && others.length === 0 ? meant : located;
   }
 
   async locatePrompt(shown: string): Promise<LocatedOffering | undefined> {
@@ -97,7 +123,7 @@ export class Catalogue {
       (await this.offerings(toolkit, 'prompts')).map(({ listed }) => String(listed.name)),
     );
     const offering = located && (await this.prompt(located));
-    return offering && { ...located, offering };
+    return offering && { ...located, name: String(offering.listed.name), offering };
   }
 
   /** A listed resource wins over a template, and an earlier toolkit over a later one. Its name is its URI or template. */
@@ -113,8 +139,13 @@ export class Catalogue {
     return undefined;
   }
 
+  /** Like a tool, it may be another audience's. One that is listed under a legal name answers to its own too. */
   async prompt({ toolkit, name }: Located): Promise<Offering | undefined> {
-    return (await this.offerings(toolkit, 'prompts')).find(({ listed }) => listed.name === name);
+    const prompts = await toolkit.prompts();
+    const named = (wanted: string): Offering | undefined => prompts.find(({ listed }) => listed.name === wanted);
+    const prompt = named(name) ?? named(legalName(name));
+    const own = prompt && (this.ownForm(prompt) ?? prompt);
+    return own && this.clearance.view.shows(toolkit, 'prompts', own.listed) ? own : undefined;
   }
 
   async resource({ toolkit, name }: Located): Promise<Offering | undefined> {
@@ -123,6 +154,57 @@ export class Catalogue {
       (await this.offerings(toolkit, 'resources')).find(isNamed) ??
       (await this.offerings(toolkit, 'resourceTemplates')).find(isNamed)
     );
+  }
+
+  /** The servers to ask, in turn, for a URI that `locateResource` doesn't find. */
+  async unlistedResource(uri: string): Promise<ResourceServer[]> {
+    const { view, caller } = this.clearance;
+    const toolkits = this.toolkits.filter((toolkit) => view.shows(toolkit, 'resources', { uri }));
+    for (const toolkit of toolkits) {
+      const server = viewServer(toolkit, await this.tools(toolkit), uri);
+      if (server) return [server];
+    }
+    const servers = toolkits.map(async (toolkit) => {
+      const [{ upstreams }, ...lists] = await Promise.all([
+        toolkit.settings(),
+        toolkit.resources(),
+        toolkit.resourceTemplates(),
+      ]);
+      return upstreams
+        .filter(({ capabilities }) => capabilities.resources)
+        .map((upstream) => {
+          const own = lists.flat().filter((each) => each.upstream.url === upstream.url);
+          return { toolkit, upstream, addresses: own.map(({ listed }) => addressOf(listed)) };
+        });
+    });
+    return serversToAsk(caller, uri, (await Promise.all(servers)).flat());
+  }
+
+  private get showsApps(): boolean {
+    return this.audience.endsWith('+apps');
+  }
+
+  /** Undefined if it isn't listed to the caller's audience. */
+  private ownForm<Entry extends Tool | Offering>(entry: Entry): Entry | undefined {
+    const listed = listedTo(this.audience, entry.listed, entry);
+    return listed && (listed === entry.listed ? entry : { ...entry, listed });
+  }
+
+  private visible<Entry extends Tool | Offering>(toolkit: Toolkit, kind: ListKind, entries: readonly Entry[]): Entry[] {
+    const own = entries.flatMap((entry) => this.ownForm(entry) ?? []);
+    return own.filter(({ listed }) => this.clearance.view.shows(toolkit, kind, listed));
+  }
+
+  /** A host that doesn't know apps would show its model the tools that are meant for them. */
+  private async listedTools(toolkit: Toolkit): Promise<JsonObject[]> {
+    const all = async (): Promise<JsonObject[]> => (await this.tools(toolkit)).map(({ listed }) => listed);
+    if ((await toolkit.settings()).discovery !== 'search') {
+      return (await all()).filter((listed) => this.showsApps || isMeantFor('model', listed));
+    }
+    // A host shows a view only for a call of the listed tool that names it.
+    const hasViews = this.showsApps && (await appServers(toolkit)).length > 0;
+    const viewed = hasViews ? (await all()).filter((each) => viewsOf(each).length > 0 && !isDiscovery(each.name)) : [];
+    return [SEARCH_TOOL, CALL_TOOL, ...viewed];
   }
 }
 

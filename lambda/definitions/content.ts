@@ -2,6 +2,7 @@
 import type { z } from 'zod';
 import type { EndpointType } from '../backends/table';
 import type { JsonObject } from '../core/json';
+import type { Varying } from './audience';
 import type { SettingsDocument } from './schemas/manifest';
 import type { OfferingSection, SourceDocument } from './schemas/source';
 import type { GATEWAY_TOOL_FIELDS } from './schemas/tool';
@@ -23,7 +24,7 @@ export interface ToolRecord {
 }
 
 /** A prompt, a resource or a resource template. */
-export interface OfferingRecord {
+export interface OfferingRecord extends Varying {
   readonly mcp: JsonObject;
   readonly source: string;
   readonly upstream_name?: string;

@@ -3,6 +3,7 @@
 import type { JsonObject } from '../core/json';
 import type { status } from '../input/fields';
 import type { Parsed } from '../input/kit';
+import type { Varying } from './audience';
 import type { ToolDefinition, ToolkitSettings, Upstream } from './content';
 import type { policySchema } from './schemas/policy';
 
@@ -23,7 +24,7 @@ export interface Tool extends Omit<ToolDefinition, 'mcp'> {
 }
 
 /** A prompt, a resource or a resource template. */
-export interface Offering {
+export interface Offering extends Varying {
   readonly listed: JsonObject;
   readonly upstream: Upstream;
   /** A prompt's name there, if it is listed under another. */
@@ -50,6 +51,8 @@ export interface Toolkit {
   tool(name: string): Promise<Tool | undefined>;
   /** The name of the enabled tool that is shown as `shortened`, without loading the list. */
   readonly unshortened?: (shortened: string) => Promise<string | undefined>;
+  /** Whether an override may have given this imported tool its `inputSchema`. */
+  overridesSchema?(tool: Tool): Promise<boolean>;
   /** The enabled tools, in listing order. */
   tools(): Promise<readonly Tool[]>;
   prompts(): Promise<readonly Offering[]>;

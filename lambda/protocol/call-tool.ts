@@ -1,9 +1,14 @@
 /** `tools/call`: works out which toolkit and tool the client means, directly or through `call_tool`. */
+
+import { meantByApp } from '../calls/app-tools';
 import { type Call, toolCall } from '../calls/call';
-import { CALL_TOOL, SEARCH_TOOL } from '../calls/discovery/listing';
-import { notFoundIn } from '../calls/names';
+import { CALL_TOOL, isDiscovery, SEARCH_TOOL } from '../calls/discovery/listing';
+import { notFoundIn, shownName } from '../calls/names';
 import { NotInCatalogue } from '../calls/steps/find';
+import { noteLinks } from '../calls/unlisted-resources';
 import { isJsonObject, type JsonObject } from '../core/json';
+import { quote } from '../core/names';
+import { isMeantFor } from '../definitions/apps';
 import type { Toolkit } from '../definitions/toolkit';
 import { toolError } from '../mcp/rpc';
 import { type Exchange, invalidParams, requireText, type Services } from './exchange';
@@ -22,27 +27,44 @@ export async function answerToolCall(services: Services, exchange: Exchange, par
     };
     return calls.answer(toolCall(exchange, meant, {}), async () => {
       if (!isJsonObject(args)) throw invalidParams("'params.arguments' must be an object");
-      throw invalidParams(notFoundIn(catalogue.toolkits, 'Tool', requireText(params, 'name')));
+      const name = requireText(params, 'name');
+      const rivals = (await meantByApp(catalogue, name)).map((each) => quote(shownName(catalogue.toolkits, each)));
+      const hint = rivals.length > 1 ? `. It could mean ${rivals.join(' or ')}: connect to each toolkit by itself` : '';
+      throw invalidParams(notFoundIn(catalogue.toolkits, 'Tool', name) + hint);
     });
   }
 
   const call = toolCall(exchange, located, args, rest);
   const { toolkit, name } = located;
-  const discovering = name === SEARCH_TOOL.name || name === CALL_TOOL.name;
-  if (!discovering || (await toolkit.settings()).discovery !== 'search') return calls.run(call);
+  if (!isDiscovery(name) || (await toolkit.settings()).discovery !== 'search') return run(services, call);
   if (name === CALL_TOOL.name) return callFoundTool(services, call);
   const { searchTools } = await import('../calls/discovery/search');
   return calls.answer(call, () => searchTools(catalogue, toolkit, args), { inputSchema: SEARCH_TOOL.inputSchema });
 }
 
-async function callFoundTool({ calls }: Services, call: Call): Promise<JsonObject> {
+async function run({ calls }: Services, call: Call): Promise<JsonObject> {
+  const result = await calls.run(call);
+  noteLinks(call.caller, call.toolkit, result);
+  return result;
+}
+
+async function callFoundTool(services: Services, call: Call): Promise<JsonObject> {
+  const { calls } = services;
   const { name, arguments: given } = call.arguments;
   const args = given ?? {};
   if (typeof name !== 'string' || !isJsonObject(args)) {
     const usage = `${CALL_TOOL.name} takes a tool's 'name', a string, and its 'arguments', an object`;
     return calls.answer(call, async () => toolError(usage));
   }
-  return calls.run(toolCall(call, { toolkit: call.toolkit, name }, args, call.params)).catch((error) => {
+  const { catalogue, toolkit } = call;
+  const inner = toolCall(call, { toolkit, name }, args, call.params);
+  // A host keeps its model from an app's own tools, but can't see into this one's arguments.
+  const tool = await catalogue.calledTool(toolkit, name);
+  const isHidden = tool && !isMeantFor('model', tool.listed);
+  const outcome = isHidden
+    ? calls.answer(inner, () => Promise.reject(new NotInCatalogue(inner)))
+    : run(services, inner);
+  return outcome.catch((error) => {
     // Here the name is an argument, so a wrong one is an error that the model gets to read.
     if (error instanceof NotInCatalogue) return toolError(`${error.message}. Find tools with ${SEARCH_TOOL.name}.`);
     throw error;

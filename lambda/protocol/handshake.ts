@@ -3,6 +3,7 @@ import { isJsonObject, type Json, type JsonObject, stringifyJson } from '../core
 import { formatBytes, LIMITS } from '../core/limits';
 import { quote } from '../core/names';
 import { PRODUCT } from '../core/product';
+import { APPS_EXTENSION, APPS_SETTINGS, declaresApps } from '../definitions/apps';
 import type { Upstream } from '../definitions/content';
 import type { Toolkit } from '../definitions/toolkit';
 import { type ClientProfile, LOG_LEVELS } from '../mcp/client';
@@ -65,6 +66,7 @@ export async function discoverResult({ catalogue }: Exchange): Promise<JsonObjec
 async function describeServer(toolkits: readonly Toolkit[]): Promise<JsonObject> {
   const settings = await Promise.all(toolkits.map((toolkit) => toolkit.settings()));
   const subscribe = settings.some(({ upstreams }) => upstreams.some(takesSubscriptions));
+  const hasApps = settings.some(({ upstreams }) => upstreams.some(({ capabilities }) => declaresApps(capabilities)));
   const instructions = settings.flatMap(({ instructions }, at) => {
     if (!instructions) return [];
     return toolkits.length === 1 ? instructions : `Tools that begin with ${toolkits[at]?.id}__:\n${instructions}`;
@@ -76,6 +78,7 @@ async function describeServer(toolkits: readonly Toolkit[]): Promise<JsonObject>
       resources: { listChanged: true, subscribe: subscribe || undefined },
       completions: {},
       logging: {},
+      extensions: hasApps ? { [APPS_EXTENSION]: APPS_SETTINGS } : undefined,
     },
     instructions: instructions.join('\n\n') || undefined,
   };

@@ -2,6 +2,7 @@
 import type { Call, Operation } from '../calls/call';
 import type { LocatedOffering } from '../calls/catalogue';
 import { type Located, notFoundIn } from '../calls/names';
+import { askInTurn, noteLinks } from '../calls/unlisted-resources';
 import { isJsonObject, type Json, type JsonObject } from '../core/json';
 import { quote } from '../core/names';
 import type { Toolkit } from '../definitions/toolkit';
@@ -19,16 +20,27 @@ export async function getPrompt(services: Services, exchange: Exchange, params: 
   if (!prompt)
     return refuse(services, exchange, asked, name, () => promptNotFound(exchange, requireText(params, 'name')));
   const sent = { ...params, name: upstreamName(prompt) };
-  return services.calls.run(callOf(exchange, asked, prompt, isJsonObject(args) ? args : {}, sent));
+  const result = await services.calls.run(callOf(exchange, asked, prompt, isJsonObject(args) ? args : {}, sent));
+  noteLinks(exchange.caller, prompt.toolkit, result);
+  return result;
 }
 
 export async function readResource(services: Services, exchange: Exchange, params: JsonObject): Promise<JsonObject> {
   const asked = { method: 'resources/read', subject: 'resource' } as const;
   const { uri } = params;
-  const resource = typeof uri === 'string' && (await exchange.catalogue.locateResource(uri));
-  if (!resource)
+  const places = typeof uri === 'string' ? await placesOf(exchange, uri) : [];
+  if (places.length === 0)
     return refuse(services, exchange, asked, uri, () => resourceNotFound(exchange, requireText(params, 'uri')));
-  return services.calls.run(callOf(exchange, asked, resource, { uri }, params));
+  return askInTurn(places, exchange.signal, (place) =>
+    services.calls.run(callOf(exchange, asked, place, { uri }, params)),
+  );
+}
+
+async function placesOf({ catalogue }: Exchange, uri: string): Promise<Located[]> {
+  const listed = await catalogue.locateResource(uri);
+  if (listed) return [listed];
+  const toolkits = new Set((await catalogue.unlistedResource(uri)).map(({ toolkit }) => toolkit));
+  return Array.from(toolkits, (toolkit) => ({ toolkit, name: uri }));
 }
 
 export async function complete({ calls }: Services, exchange: Exchange, params: JsonObject): Promise<JsonObject> {

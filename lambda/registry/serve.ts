@@ -1,5 +1,6 @@
 /** Turns what a registry stores into what the gateway serves, the same way for every implementation. */
 
+import { isJsonObject, type JsonObject } from '../core/json';
 import type { ToolDefinition, ToolRecord } from '../definitions/content';
 import type { OfferingSection } from '../definitions/schemas/source';
 import type { Offering, Tool } from '../definitions/toolkit';
@@ -30,6 +31,13 @@ export function serveToolkit(state: ToolkitState): StoredToolkit {
       }
       return listing.tools;
     },
+    async overridesSchema({ name, source, config }) {
+      const { overrides = {}, prefix = '' } =
+        (await head.section('sources')).find((each) => each.name === source) ?? {};
+      const names = [name, config?.tool, prefix + config?.tool];
+      const mayName = (key: string): boolean => /[*?]/.test(key) || names.includes(key) || prefix + key === name;
+      return Object.entries(overrides).some(([key, override]) => override?.inputSchema !== undefined && mayName(key));
+    },
     prompts: () => offerings(head, 'prompts'),
     resources: () => offerings(head, 'resources'),
     resourceTemplates: () => offerings(head, 'resource_templates'),
@@ -53,8 +61,12 @@ export function servedTool(definition: ToolDefinition): Tool {
   if (!tool) {
     const { mcp, ...rest } = definition;
     const { fixed_arguments } = rest;
-    const listed = fixed_arguments ? { ...mcp, inputSchema: withoutFixed(mcp.inputSchema, fixed_arguments) } : mcp;
-    tool = { name: mcp.name, listed, ...rest };
+    const shown = <Fields extends JsonObject>(fields: Fields): Fields =>
+      fixed_arguments && isJsonObject(fields.inputSchema)
+        ? { ...fields, inputSchema: withoutFixed(fields.inputSchema, fixed_arguments) }
+        : fields;
+    const variants = rest.variants?.map(({ callers, fields }) => ({ callers, fields: shown(fields) }));
+    tool = { name: mcp.name, listed: shown(mcp), ...rest, ...(variants && { variants }) };
     tools.set(definition, tool);
   }
   return tool;
@@ -62,8 +74,8 @@ export function servedTool(definition: ToolDefinition): Tool {
 
 async function offerings(head: Revision, section: OfferingSection): Promise<Offering[]> {
   const [records, { upstreams }] = await Promise.all([head.section(section), head.section('settings')]);
-  return records.flatMap(({ mcp, source, upstream_name }) => {
+  return records.flatMap(({ mcp, source, upstream_name, ...varying }) => {
     const upstream = upstreams.find((each) => each.source === source);
-    return upstream ? [{ listed: mcp, upstream, upstreamName: upstream_name }] : [];
+    return upstream ? [{ listed: mcp, upstream, upstreamName: upstream_name, ...varying }] : [];
   });
 }

@@ -15,7 +15,9 @@ function tests({ names, tags, read_only }: ToolFilter, prefix: string): ((tool: 
   const globs = names?.filter(isGlob) ?? [];
   const isNamed = (name: string): boolean => exact.has(name) || globs.some((glob) => matchesGlob(glob, name));
   return [
-    names && (({ name }: Candidate) => isNamed(name) || isNamed(prefix + name)),
+    names &&
+      (({ name, upstreamName = name }: Candidate) =>
+        [name, upstreamName].some((each) => isNamed(each) || isNamed(prefix + each))),
     tags && ((tool: Candidate) => tool.tags?.some((tag) => tags.includes(tag)) ?? false),
     read_only === undefined ? undefined : ({ readOnly }: Candidate) => readOnly === read_only,
   ].filter((test) => test !== undefined);

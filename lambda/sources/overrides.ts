@@ -1,5 +1,6 @@
 /** A source's `overrides`: which of them a tool gets, what one does, and the one that makes a given edit. */
 import { isJsonObject, isSame, type Json, type JsonObject } from '../core/json';
+import type { Variant } from '../definitions/audience';
 import type { Source } from '../definitions/content';
 import { unlessEmpty } from '../definitions/documents/tool';
 import { MERGED_BY_NAME, type Override } from '../definitions/schemas/tool';
@@ -12,12 +13,12 @@ type Keyed = readonly [key: string, override: Override];
  * For a tool's name at its source, its overrides in the order in which they apply: globs, from the fewest plain
  * characters to the most and then as written; its name; its name with the prefix.
  */
-export function overridesOf({ overrides = {}, prefix = '' }: Source): (name: string) => Keyed[] {
+export function overridesOf({ overrides = {}, prefix = '' }: Source): (name: string, upstreamName?: string) => Keyed[] {
   const all = new Map(Object.entries(overrides) as [string, Override][]);
   const plainLength = ([glob]: Keyed): number => glob.replace(/[*?]/g, '').length;
   const globs = [...all].filter(([key]) => isGlob(key)).sort((a, b) => plainLength(a) - plainLength(b));
-  return (name) => {
-    const names = [...new Set([name, prefix + name])];
+  return (name, upstreamName = name) => {
+    const names = [...new Set([upstreamName, prefix + upstreamName, name, prefix + name])];
     return [
       ...globs.filter(([glob]) => names.some((each) => matchesGlob(glob, each))),
       ...names.filter((key) => all.has(key) && !isGlob(key)).map((key): Keyed => [key, all.get(key) as Override]),
@@ -30,11 +31,26 @@ export function applyOverride(base: object, { unset = [], ...given }: Override):
   const kept = unset.reduce((rest, path) => without(rest, path), base as JsonObject) as Override;
   return {
     ...kept,
+    ...(kept.variants && { variants: overriddenVariants(kept.variants, { unset, ...given }) }),
     ...given,
     ...(given.annotations && { annotations: { ...kept.annotations, ...given.annotations } }),
     ...(given.fixed_arguments && { fixed_arguments: { ...kept.fixed_arguments, ...given.fixed_arguments } }),
     ...(given.config && { config: mergeConfig(kept.config, given.config) as Override['config'] }),
   };
+}
+
+/** What an override says of a field holds for every caller. */
+function overriddenVariants(variants: readonly Variant[], { unset = [], ...given }: Override): Variant[] | undefined {
+  const { annotations, ...replacing } = given;
+  const overridden = variants.map(({ callers, fields }) => {
+    const kept = [...unset, ...Object.keys(replacing)].reduce((rest, path) => without(rest, path), fields);
+    if (!annotations || kept.annotations === undefined) return { callers, fields: kept };
+    return {
+      callers,
+      fields: { ...kept, annotations: { ...(kept.annotations as JsonObject | null), ...annotations } },
+    };
+  });
+  return unlessEmpty(overridden.filter(({ fields }) => unlessEmpty(fields)));
 }
 
 /** One override that does what `first` and then `second` do. */

@@ -11,7 +11,7 @@ import type { SourceContent, SourceContext, SourceReader } from './source';
 /** Each brings a parser or a protocol client, which no other request should have to load. */
 const READERS: Readonly<Record<Source['type'], () => Promise<SourceReader>>> = {
   openapi: async () => (await import('./openapi/reader')).readOpenApi,
-  mcp: async () => (await import('./mcp')).readMcp,
+  mcp: async () => (await import('./mcp/reader')).readMcp,
   grpc: async () => (await import('./grpc')).readGrpc,
 };
 

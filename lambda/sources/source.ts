@@ -1,5 +1,6 @@
 import type { JsonObject } from '../core/json';
 import type { Note } from '../core/note';
+import type { Varying } from '../definitions/audience';
 import type { Source, ToolDefinition } from '../definitions/content';
 import type { ToolConfig } from '../definitions/tool-config';
 import type { Toolkit } from '../definitions/toolkit';
@@ -10,14 +11,20 @@ export interface SourceTool extends Omit<ToolDefinition, 'mcp'> {
   /** MCP's fields, known or not, under the name that the source gives. `read_only` filters on its `readOnlyHint`. */
   readonly mcp: JsonObject & { readonly name: string };
   readonly tags?: readonly string[];
+  /** Its name at an MCP server, which filters and overrides may use as well. */
+  readonly upstreamName?: string;
+}
+
+/** A prompt, a resource or a template, as an MCP server lists it. */
+export interface SourceOffering extends Varying {
+  readonly mcp: JsonObject;
 }
 
 export interface SourceContent {
   readonly tools: readonly SourceTool[];
-  /** As an MCP server lists them. */
-  readonly prompts?: readonly JsonObject[];
-  readonly resources?: readonly JsonObject[];
-  readonly resourceTemplates?: readonly JsonObject[];
+  readonly prompts?: readonly SourceOffering[];
+  readonly resources?: readonly SourceOffering[];
+  readonly resourceTemplates?: readonly SourceOffering[];
   readonly capabilities?: JsonObject;
   readonly skipped?: readonly Note[];
   readonly warnings?: readonly Note[];
@@ -30,7 +37,12 @@ export interface SourceContext {
   /** The source's `config` over the toolkit's. It may hold literal credentials, since a dry run stores none. */
   readonly config: ToolConfig;
   /** Whether the source's filters keep a tool, for a reader that can save work on the others. */
-  readonly wanted: (tool: { name: string; tags?: readonly string[]; readOnly: boolean }) => boolean;
+  readonly wanted: (tool: {
+    name: string;
+    upstreamName?: string;
+    tags?: readonly string[];
+    readOnly: boolean;
+  }) => boolean;
   /** Aborts when the request has no more time for reading. */
   readonly signal: AbortSignal;
 }

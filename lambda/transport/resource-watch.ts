@@ -9,7 +9,7 @@ import { digest } from '../core/digest';
 import { hasCode } from '../core/errors';
 import { stringifyJson } from '../core/json';
 import { mergeConfig } from '../definitions/tool-config';
-import type { ClientPort } from '../mcp/client';
+import type { ClientPort, ClientProfile } from '../mcp/client';
 import { OLDEST_REVISION } from '../mcp/revisions';
 import { callerTerms } from '../outbound/caller-terms';
 import { takesSubscriptions } from '../protocol/handshake';
@@ -39,8 +39,12 @@ export function sessionSubscriber(
 }
 
 /** The URIs that can be watched, each with where it is served. */
-export async function watchable(clearance: Clearance, uris: Iterable<string>): Promise<Map<string, LocatedOffering>> {
-  const catalogue = new Catalogue(clearance);
+export async function watchable(
+  clearance: Clearance,
+  uris: Iterable<string>,
+  client: ClientProfile,
+): Promise<Map<string, LocatedOffering>> {
+  const catalogue = new Catalogue(clearance, client);
   const found = new Map<string, LocatedOffering>();
   for (const uri of uris) {
     const resource = await catalogue.locateResource(uri);
@@ -84,7 +88,7 @@ export class ResourceWatch {
       const stop = new AbortController();
       const context = {
         caller: clearance.caller,
-        catalogue: new Catalogue(clearance),
+        catalogue: new Catalogue(clearance, client),
         client,
         requestId: this.requestId,
         trace: this.trace,
@@ -135,7 +139,7 @@ async function watchesFor(
   client: ClientPort,
 ): Promise<Map<string, Subscription>> {
   const bySource = new Map<string, Subscription>();
-  for (const [uri, { toolkit, offering }] of await watchable(clearance, uris)) {
+  for (const [uri, { toolkit, offering }] of await watchable(clearance, uris, client)) {
     const { upstream } = offering;
     const source = JSON.stringify([toolkit.id, toolkit.policy, upstream, client.logLevel]);
     bySource.set(source, { toolkit, upstream, uris: [...(bySource.get(source)?.uris ?? []), uri] });

@@ -88,20 +88,14 @@ test('entries that no client could use are skipped, and the rest imported', asyn
     'resources/templates/list': ({ id }, response) => rpcError(response, 200, id, { code: -32601, message: 'No' }),
   });
   const names = (notes) => notes.map(({ name }) => name).sort();
-  expect(names(kit.plan.skipped)).toEqual([
-    'a://nameless',
-    'bare',
-    'good',
-    'has space',
-    'marked',
-    'prompts[1]',
-    'tools[2]',
-  ]);
-  expect(names(kit.plan.warnings)).toContain('task');
+  expect(names(kit.plan.skipped)).toEqual(['good', 'marked', 'prompts[1]', 'tools[2]']);
   const { client, toolNames } = await kit.connect();
-  expect(await toolNames()).toEqual(['good', 'task']);
+  expect(await toolNames()).toEqual(['good', 'bare', expect.stringMatching(/^has_space_/), 'task']);
   expect((await client.listPrompts()).prompts).toEqual([{ name: 'p' }]);
-  expect((await client.listResources()).resources).toEqual([{ uri: 'a://b', name: 'b' }]);
+  expect((await client.listResources()).resources).toEqual([
+    { uri: 'a://b', name: 'b' },
+    { uri: 'a://nameless', name: 'a://nameless' },
+  ]);
 });
 
 test('a credential is sent, and comes back in neither a listing nor an error', async () => {

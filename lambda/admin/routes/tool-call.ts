@@ -5,9 +5,11 @@ import type { Caller } from '../../core/caller';
 import { GatewayError } from '../../core/errors';
 import { nextHop } from '../../core/hops';
 import { quote } from '../../core/names';
+import { withApps } from '../../definitions/apps';
+import { AUDIENCES, type Varying } from '../../definitions/audience';
 import { fields, jsonObject } from '../../input/fields';
 import type { ClientPort } from '../../mcp/client';
-import { LATEST_HANDSHAKE_REVISION } from '../../mcp/revisions';
+import { LATEST_HANDSHAKE_REVISION, LATEST_REVISION } from '../../mcp/revisions';
 import { RPC_CODE, RpcError } from '../../mcp/rpc';
 import { findTool, findToolkit } from '../lookup';
 import { route } from '../route';
@@ -30,6 +32,7 @@ export const toolCallRoute = route({
     const { parts, params, body, operator, requestId, deadline } = request;
     const toolkit = await findToolkit(request, params.id);
     await findTool(toolkit, params.name);
+    const client = clientFor((await toolkit.tool(params.name)) ?? {});
     if (toolkit.status === 'disabled') throw new GatewayError('conflict', `Toolkit ${quote(params.id)} is disabled`);
     if (await toolkit.isDisabled(params.name))
       throw new GatewayError('conflict', `Tool ${quote(params.name)} is disabled`);
@@ -38,8 +41,8 @@ export const toolCallRoute = route({
     const caller = operatorCaller(operator);
     const context = {
       caller,
-      catalogue: new Catalogue({ caller, toolkits: [toolkit], view: WHOLE_TOOLKITS }),
-      client: OPERATOR_CLIENT,
+      catalogue: new Catalogue({ caller, toolkits: [toolkit], view: WHOLE_TOOLKITS }, client),
+      client,
       requestId,
       trace: nextHop(request.hops),
       signal,
@@ -50,6 +53,16 @@ export const toolCallRoute = route({
     });
   },
 });
+
+/** A client of the first kind that the tool is listed to, since its server may know it for no other. */
+function clientFor({ hidden_from = [] }: Varying): ClientPort {
+  const audience = AUDIENCES.find((each) => !hidden_from.includes(each)) ?? 'handshake';
+  return {
+    ...OPERATOR_CLIENT,
+    revision: audience.startsWith('stateless') ? LATEST_REVISION : LATEST_HANDSHAKE_REVISION,
+    capabilities: audience.endsWith('+apps') ? withApps({}) : {},
+  };
+}
 
 /** An operator as backends and call records see one. There are no attributes for `${caller:NAME}` to read. */
 function operatorCaller(operator: string): Caller {

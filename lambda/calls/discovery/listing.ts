@@ -54,3 +54,7 @@ export const CALL_TOOL: Tool['listed'] = {
     required: ['name'],
   },
 };
+
+export function isDiscovery(name: unknown): boolean {
+  return name === SEARCH_TOOL.name || name === CALL_TOOL.name;
+}

@@ -2,6 +2,7 @@
 
 import { LRUCache } from 'lru-cache';
 import { type JsonObject, stringifyJson } from '../../core/json';
+import { isMeantFor } from '../../definitions/apps';
 import type { Toolkit } from '../../definitions/toolkit';
 import { textResult, toolError } from '../../mcp/rpc';
 import type { Catalogue } from '../catalogue';
@@ -37,13 +38,16 @@ export async function searchTools(catalogue: Catalogue, toolkit: Toolkit, args: 
 }
 
 async function indexOf(catalogue: Catalogue, toolkit: Toolkit): Promise<ToolIndex> {
-  const key = catalogue.version('tools', [toolkit]);
-  const cached = indexes.get(key);
+  const forAll = catalogue.version('tools', [toolkit]);
+  const forAudience = forAll + catalogue.audience;
+  const cached = indexes.get(forAll) ?? indexes.get(forAudience);
   if (cached) return cached;
 
-  const tools = await catalogue.tools(toolkit);
+  const [tools, vary] = await Promise.all([catalogue.tools(toolkit), catalogue.toolsVary(toolkit)]);
+  const key = vary ? forAudience : forAll;
+  const listed = tools.map((tool) => tool.listed).filter((each) => isMeantFor('model', each));
   // A search that ran alongside may have built it meanwhile.
-  const index = indexes.get(key) ?? new ToolIndex(tools.map((tool) => tool.listed));
+  const index = indexes.get(key) ?? new ToolIndex(listed);
   indexes.set(key, index);
   return index;
 }

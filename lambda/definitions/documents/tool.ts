@@ -1,6 +1,7 @@
 /** Between tools, prompts and resources as they are written and as they are stored. */
 import { DEFAULT_ENDPOINT_TYPE } from '../../backends/table';
 import type { JsonObject } from '../../core/json';
+import { type Varying, withVariant } from '../audience';
 import type { OfferingRecord, ToolDefinition, ToolRecord } from '../content';
 import type { OfferingSection } from '../schemas/source';
 import { MCP_OFFERING_FIELDS, type OfferingDocument } from '../schemas/source';
@@ -26,6 +27,11 @@ export function toolDocument({ mcp, ...gateway }: ToolDefinition): ToolDocument 
   return { ...writtenForm(mcp, MCP_TOOL_FIELDS), ...gateway } as ToolDocument;
 }
 
+/** The definition that each of its variants makes. */
+export function variantsOf({ variants = [], ...definition }: ToolDefinition): ToolDefinition[] {
+  return variants.map((variant) => ({ ...definition, mcp: withVariant(definition.mcp, variant) }));
+}
+
 /** A tool as the admin API shows it: as it is written, with what was left out filled in, and what the server adds. */
 export type ToolView = ToolDocument &
   Pick<ToolDefinition['mcp'], 'inputSchema'> &
@@ -40,11 +46,13 @@ export function toolView({ definition, created_at, updated_at }: ToolRecord, dis
 
 export function toOffering(section: OfferingSection, document: OfferingDocument): OfferingRecord {
   const { source, upstream_name, extra_fields } = document;
-  return { mcp: { ...pick(document, MCP_OFFERING_FIELDS[section]), ...extra_fields }, source, upstream_name };
+  const { hidden_from, variants } = document as Varying;
+  const mcp = { ...pick(document, MCP_OFFERING_FIELDS[section]), ...extra_fields };
+  return { mcp, source, upstream_name, hidden_from, variants };
 }
 
 export function offeringDocument(section: OfferingSection, { mcp, ...gateway }: OfferingRecord): OfferingDocument {
-  return { ...writtenForm(mcp, MCP_OFFERING_FIELDS[section]), ...gateway };
+  return { ...writtenForm(mcp, MCP_OFFERING_FIELDS[section]), ...gateway } as OfferingDocument;
 }
 
 /** A prompt's name, a resource's URI or a template's pattern. */

@@ -17,6 +17,7 @@ import {
 } from '../../input/fields';
 import { CONFIG_MERGED_BY_NAME } from '../tool-config';
 import { CONFIG_FIELDS, toolConfigSchema } from './tool-config';
+import { varyingFields } from './variants';
 
 const schemaObject = z.preprocess(
   (value, context) => {
@@ -92,6 +93,7 @@ export const GATEWAY_TOOL_FIELDS = {
   /** The tool's own; the toolkit's defaults are not merged in. */
   config: toolConfigSchema.optional(),
   fixed_arguments: jsonObject.optional(),
+  ...varyingFields(MCP_TOOL_FIELDS),
   sort_order: z.number().optional(),
   /** The name of the source that it was imported from. */
   source: sourceName.optional(),

@@ -11,7 +11,7 @@ import type { Note } from '../../core/note';
 import type { Settings } from '../../core/settings';
 import { checkTool, checkUrl } from '../../definitions/check-tool';
 import type { StoredSettings, ToolDefinition } from '../../definitions/content';
-import { toolDocument } from '../../definitions/documents/tool';
+import { toolDocument, variantsOf } from '../../definitions/documents/tool';
 import { mergeConfig, type ToolConfig, withoutOrigins } from '../../definitions/tool-config';
 import type { Policy } from '../../definitions/toolkit';
 import { checkNesting } from '../../input/nesting';
@@ -48,6 +48,9 @@ export class Checks {
       const markFault = headerMarkFault(tool.listed.inputSchema);
       if (markFault) throw new GatewayError('invalid_request', markFault);
       reasons = [...(await checkTool(this.settings, policy, tool, defaults)), ...compatibilityWarnings(tool.listed)];
+      for (const variant of variantsOf(definition)) {
+        reasons = [...new Set([...reasons, ...(await this.tool(variant, policy, defaults))])];
+      }
       // Locally the gateway shares this process, and must go on answering during a large publish.
       if (this.passed.set(key, reasons).size % 50 === 0) await nextTurn();
     }

@@ -1,6 +1,7 @@
 /** Reads a source, and makes of it what a toolkit stores: filtered, prefixed, overridden and checked. */
 import { type GatewayError, hasCode, refuseInvalid } from '../../core/errors';
-import { isJsonObject, type JsonObject } from '../../core/json';
+import { isJsonObject } from '../../core/json';
+import { legalName } from '../../core/legal-name';
 import { LIMITS } from '../../core/limits';
 import { quote } from '../../core/names';
 import type { Note } from '../../core/note';
@@ -15,7 +16,7 @@ import type { Slot } from '../../registry/registry';
 import { filterOf, isGlob } from '../../sources/filter';
 import { applyOverride, overridesOf } from '../../sources/overrides';
 import { readSource } from '../../sources/read';
-import type { SourceContext, SourceTool } from '../../sources/source';
+import type { SourceContext, SourceOffering, SourceTool } from '../../sources/source';
 import { checkCount } from '../checks/size';
 import type { Publication } from '../publication';
 
@@ -38,15 +39,17 @@ export async function resolveSource(
   await publication.credentials.checkSource(slot, source, defaults);
   const { prefix = '' } = source;
   const [offered, filter] = [new Set<string>(), filterOf(source)];
+  const upstreamNames = new Map<string, string>();
   const wanted: SourceContext['wanted'] = (tool) => {
     offered.add(tool.name);
+    if (tool.upstreamName) upstreamNames.set(tool.name, tool.upstreamName);
     return filter(tool);
   };
   const content = await readSource(publication.context, slot, source, defaults, wanted);
   const skipped = [...(content.skipped ?? [])];
   const overridesFor = overridesOf(source);
-  const chosen = content.tools.filter(({ mcp: { name, annotations }, tags }) =>
-    wanted({ name, tags, readOnly: isJsonObject(annotations) && annotations.readOnlyHint === true }),
+  const chosen = content.tools.filter(({ mcp: { name, annotations }, upstreamName, tags }) =>
+    wanted({ name, upstreamName, tags, readOnly: isJsonObject(annotations) && annotations.readOnlyHint === true }),
   );
   checkCount(chosen.length, LIMITS.toolsPerToolkit, 'tools');
 
@@ -57,7 +60,7 @@ export async function resolveSource(
   };
   const tools: ToolDefinition[] = [];
   for (const tool of chosen) {
-    const [prefixed, matching] = [prefix + tool.mcp.name, overridesFor(tool.mcp.name)];
+    const [prefixed, matching] = [prefix + tool.mcp.name, overridesFor(tool.mcp.name, tool.upstreamName)];
     for (const [key, { name }] of matching) {
       if (name && isGlob(key)) refuseInvalid(`The override ${quote(key)} is a glob, so it can't give a 'name'`);
     }
@@ -72,7 +75,7 @@ export async function resolveSource(
     }
   }
 
-  const used = new Set([...offered].flatMap((name) => overridesFor(name).map(([key]) => key)));
+  const used = new Set([...offered].flatMap((name) => overridesFor(name, upstreamNames.get(name)).map(([key]) => key)));
   const warnings = [
     ...(content.warnings ?? []),
     ...Object.keys(source.overrides ?? {})
@@ -81,9 +84,15 @@ export async function resolveSource(
         name,
         reason: `is overridden, but the source brings no such tool${suggestion(name, offered)}`,
       })),
+    ...chosen
+      .filter(({ mcp, upstreamName = mcp.name }) => upstreamName !== mcp.name)
+      .map(({ mcp, upstreamName = '' }) => ({
+        name: prefix + mcp.name,
+        reason: `stands for ${quote(upstreamName)}, a name that clients refuse`,
+      })),
     ...(tools.length === 0 ? [{ name: source.name, reason: 'the source brings no tools' }] : []),
   ];
-  const offerings = (section: OfferingSection, listed: readonly JsonObject[] = []): OfferingRecord[] =>
+  const offerings = (section: OfferingSection, listed: readonly SourceOffering[] = []): OfferingRecord[] =>
     listed.flatMap((each) => offer(source, section, each, skipped));
   return {
     source: { ...source, capabilities: content.capabilities },
@@ -104,7 +113,7 @@ function isFlaw(error: unknown): boolean {
 /** It passes through its written form, so that exporting and applying it again gives the same definition. */
 function define(
   source: Source,
-  { mcp, tags: _tags, ...tool }: SourceTool,
+  { mcp, tags: _tags, upstreamName: _upstreamName, ...tool }: SourceTool,
   overrides: readonly Override[],
 ): ToolDefinition {
   const written = {
@@ -116,12 +125,17 @@ function define(
   return toDefinition(parseInput(toolSchema, document, 'The tool'));
 }
 
-function offer(source: Source, section: OfferingSection, mcp: JsonObject, skipped: Note[]): OfferingRecord[] {
-  const renamed =
-    section === 'prompts' && source.prefix ? { name: source.prefix + mcp.name, upstream_name: mcp.name } : {};
+function offer(
+  source: Source,
+  section: OfferingSection,
+  { mcp, ...varying }: SourceOffering,
+  skipped: Note[],
+): OfferingRecord[] {
+  const name = legalName((source.prefix ?? '') + mcp.name);
+  const renamed = section === 'prompts' && name !== mcp.name ? { name, upstream_name: mcp.name } : {};
   const document = { ...writtenForm(mcp, MCP_OFFERING_FIELDS[section]), ...renamed, source: source.name };
   try {
-    return [toOffering(section, parseInput(OFFERING_SCHEMAS[section], document))];
+    return [{ ...toOffering(section, parseInput(OFFERING_SCHEMAS[section], document)), ...varying }];
   } catch (error) {
     skipped.push({ name: String(mcp.uri ?? mcp.uriTemplate ?? mcp.name), reason: (error as GatewayError).message });
     return [];

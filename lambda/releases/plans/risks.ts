@@ -5,6 +5,7 @@ import { backendOf } from '../../backends/table';
 import { isJsonObject, isSame, type JsonObject } from '../../core/json';
 import { quote } from '../../core/names';
 import type { Note } from '../../core/note';
+import { AUDIENCES, listedTo, varies } from '../../definitions/audience';
 import type { Content, ToolDefinition } from '../../definitions/content';
 import { mergeConfig, type ToolConfig } from '../../definitions/tool-config';
 import { narrowings } from '../../json-schema/compare/narrowing';
@@ -35,7 +36,7 @@ export async function assess(
 
   for (const { name, before, after } of change.tools) {
     if (!before) continue;
-    add(breaking, name, after ? narrowings(schemaOf(before), schemaOf(after)) : ['is removed']);
+    add(breaking, name, after ? toolBreaks(before, after) : ['is removed']);
     if (after) add(warnings, name, toolWarnings(before, after, settings?.config));
   }
   for (const { kind, name, before, after } of others) {
@@ -54,8 +55,15 @@ export async function assess(
   return { breaking, warnings };
 }
 
-function schemaOf(definition: ToolDefinition): JsonObject {
-  return servedTool(definition).listed.inputSchema;
+function toolBreaks(before: ToolDefinition, after: ToolDefinition): string[] {
+  const [from, to] = [servedTool(before), servedTool(after)];
+  if (!varies(from) && !varies(to)) return narrowings(from.listed.inputSchema, to.listed.inputSchema);
+  const reasons = AUDIENCES.flatMap((audience) => {
+    const [old, wanted] = [from, to].map((tool) => listedTo(audience, tool.listed, tool));
+    if (!old) return [];
+    return wanted ? narrowings(old.inputSchema, wanted.inputSchema) : [`is hidden from '${audience}' callers`];
+  });
+  return [...new Set(reasons)];
 }
 
 function toolWarnings(before: ToolDefinition, after: ToolDefinition, defaults: ToolConfig | undefined): string[] {
@@ -70,6 +78,7 @@ function toolWarnings(before: ToolDefinition, after: ToolDefinition, defaults: T
   return [
     ...(from === to ? [] : [`its host changes from ${from} to ${to}`]),
     ...configWarnings(effective(before), effective(after)),
+    ...(isSame(before.variants, after.variants) ? [] : ['its variants change']),
     ...fixed.map((name) => `its fixed argument ${quote(name)} changes`),
     ...dropped.map((name) => `its argument ${quote(name)} is no longer declared`),
     ...['description', 'annotations', 'outputSchema'].flatMap((field) =>
