@@ -5,6 +5,7 @@ import { type Call, toolCall } from '../calls/call';
 import { CALL_TOOL, isDiscovery, SEARCH_TOOL } from '../calls/discovery/listing';
 import { notFoundIn, shownName } from '../calls/names';
 import { NotInCatalogue } from '../calls/steps/find';
+import { repaired } from '../calls/steps/repair';
 import { noteLinks } from '../calls/unlisted-resources';
 import { isJsonObject, type JsonObject } from '../core/json';
 import { quote } from '../core/names';
@@ -37,9 +38,11 @@ export async function answerToolCall(services: Services, exchange: Exchange, par
   const call = toolCall(exchange, located, args, rest);
   const { toolkit, name } = located;
   if (!isDiscovery(name) || (await toolkit.settings()).discovery !== 'search') return run(services, call);
-  if (name === CALL_TOOL.name) return callFoundTool(services, call);
+  const { inputSchema } = name === CALL_TOOL.name ? CALL_TOOL : SEARCH_TOOL;
+  const mended = { ...call, arguments: await repaired(inputSchema, args) };
+  if (name === CALL_TOOL.name) return callFoundTool(services, mended);
   const { searchTools } = await import('../calls/discovery/search');
-  return calls.answer(call, () => searchTools(catalogue, toolkit, args), { inputSchema: SEARCH_TOOL.inputSchema });
+  return calls.answer(mended, () => searchTools(mended), { inputSchema });
 }
 
 async function run({ calls }: Services, call: Call): Promise<JsonObject> {

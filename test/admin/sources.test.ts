@@ -123,16 +123,14 @@ test('what cannot be served is skipped with the reason, and no other tool is tak
     tools: [
       tool('good'),
       tool('taken'),
-      tool('bad name'),
-      tool('broken', { inputSchema: { type: 'object', required: 1 } }),
+      tool('broken', { inputSchema: { type: 'object', properties: { a: { type: 'number', 'x-mcp-header': 'A' } } } }),
     ],
   };
   const { added, skipped } = await importing();
   expect([added, Object.fromEntries(skipped.map(({ name, reason }) => [name, reason]))]).toEqual([
     ['good'],
     {
-      'bad name': expect.stringContaining('must be 1 to 128'),
-      broken: expect.stringContaining('not a valid JSON Schema'),
+      broken: expect.stringContaining('x-mcp-header'),
       taken: expect.stringContaining('published directly'),
     },
   ]);

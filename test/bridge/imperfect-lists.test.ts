@@ -104,6 +104,26 @@ test.each<[string, object, object, RegExp?]>([
   else expect(warnings).not.toMatch(/left out|only the server|without an/);
 });
 
+test("a pattern of another language's is imported as it is, and left to the server", async () => {
+  const inputSchema = object({ colour: { type: 'string', pattern: '(?i)^(red|blue)$' } });
+  const outputSchema = object({ a: { type: 'string', pattern: '^[\\w-.]+$' }, b: { nullable: true, allOf: [{}] } });
+  const { client, text } = await imported({
+    'tools/list': () => ({
+      tools: [
+        { name: 'paint', inputSchema },
+        { ...TOOL, outputSchema },
+      ],
+    }),
+  });
+  expect((await client.listTools()).tools).toMatchObject([{ inputSchema }, { outputSchema: { type: 'object' } }]);
+  expect(await text('paint', { colour: 'RED' })).toBe('paint');
+});
+
+test('an exclusion that matches nothing is pointed out', async () => {
+  const { warnings } = await imported({}, { exclude: { names: ['tol', 'x*'] } });
+  expect(warnings.match(/.* is excluded/g)).toEqual(['tol: is excluded']);
+});
+
 describe('a name that clients refuse', () => {
   const names = ['files/read', 'files read', 'files_read', '天气', '..', 'x'.repeat(200)];
   const listing = (some: string[]) => ({ 'tools/list': () => ({ tools: some.map(named) }) });

@@ -5,7 +5,9 @@ import { type JsonObject, stringifyJson } from '../../core/json';
 import { isMeantFor } from '../../definitions/apps';
 import type { Toolkit } from '../../definitions/toolkit';
 import { textResult, toolError } from '../../mcp/rpc';
+import type { Call } from '../call';
 import type { Catalogue } from '../catalogue';
+import { toolPresenter } from '../present';
 import { SEARCH_LIMITS } from './listing';
 import { ToolIndex } from './tool-index';
 
@@ -18,7 +20,8 @@ const indexes = new LRUCache<string, ToolIndex>({
   sizeCalculation: (index) => Math.min(index.bytes, CACHED_BYTES),
 });
 
-export async function searchTools(catalogue: Catalogue, toolkit: Toolkit, args: JsonObject): Promise<JsonObject> {
+export async function searchTools(call: Call): Promise<JsonObject> {
+  const { catalogue, toolkit, arguments: args } = call;
   const { query } = args;
   const limit = args.limit ?? SEARCH_LIMITS.defaultResults;
   if (typeof query !== 'string' || query.trim() === '') {
@@ -33,7 +36,8 @@ export async function searchTools(catalogue: Catalogue, toolkit: Toolkit, args: 
 
   const names = (await indexOf(catalogue, toolkit)).search(query, limit);
   const found = await Promise.all(names.map((name) => catalogue.tool(toolkit, name)));
-  const structuredContent = { tools: found.flatMap((tool) => (tool ? [tool.listed] : [])) };
+  const present = await toolPresenter(call);
+  const structuredContent = { tools: found.flatMap((tool) => (tool ? [present(tool.listed)] : [])) };
   return { ...textResult(stringifyJson(structuredContent)), structuredContent };
 }
 

@@ -76,6 +76,7 @@ export async function resolveSource(
   }
 
   const used = new Set([...offered].flatMap((name) => overridesFor(name, upstreamNames.get(name)).map(([key]) => key)));
+  const known = new Set([...offered, ...upstreamNames.values()].flatMap((name) => [name, prefix + name]));
   const warnings = [
     ...(content.warnings ?? []),
     ...Object.keys(source.overrides ?? {})
@@ -84,6 +85,9 @@ export async function resolveSource(
         name,
         reason: `is overridden, but the source brings no such tool${suggestion(name, offered)}`,
       })),
+    ...(source.exclude?.names ?? [])
+      .filter((name) => !isGlob(name) && !known.has(name))
+      .map((name) => ({ name, reason: `is excluded, but the source brings no such tool${suggestion(name, offered)}` })),
     ...chosen
       .filter(({ mcp, upstreamName = mcp.name }) => upstreamName !== mcp.name)
       .map(({ mcp, upstreamName = '' }) => ({

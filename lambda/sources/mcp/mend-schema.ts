@@ -87,7 +87,7 @@ function respell(schema: Json | undefined): Json | undefined {
 
 function faultIn(schema: JsonObject, field = 'inputSchema'): string | undefined {
   try {
-    checkSchema(schema, field);
+    checkSchema(schema, field, { anyPattern: true });
     return undefined;
   } catch (error) {
     if (!hasCode(error, 'invalid_request')) throw error;
