@@ -126,6 +126,11 @@ describe('bodies', () => {
       whole('application/json'),
     ],
     [
+      'a file whose contentEncoding is binary',
+      body('multipart/form-data', object({ a: { ...text, contentEncoding: 'binary' } })),
+      { content_type: 'multipart/form-data', files: ['a'] },
+    ],
+    [
       'files',
       body('multipart/form-data', object({ a: { type: 'array', items: { format: 'binary' } }, b: {}, c: text }), {
         encoding: { b: { contentType: 'image/*' } },

@@ -41,7 +41,8 @@ export function impliedPartType(document: OpenApiDocument, field: Json | undefin
 
 /** OpenAPI 3.0 marks raw bytes by a format, and 3.1 by their media type. */
 export function isFile(shape: Shape, partType?: Json): boolean {
-  if (shape.get('format') === 'binary' || shape.hasType('file')) return true;
+  if (shape.get('format') === 'binary' || shape.get('contentEncoding') === 'binary' || shape.hasType('file'))
+    return true;
   const type = shape.get('contentMediaType') ?? partType;
   if (typeof type !== 'string' || isEncoded(shape)) return false;
   return kindOf(type.split(',')[0] as string) === 'bytes' && (!shape.get('type') || shape.hasType('string'));
@@ -50,7 +51,9 @@ export function isFile(shape: Shape, partType?: Json): boolean {
 /** Whether the backend itself wants base64. */
 export function isEncoded(shape: Shape): boolean {
   return (
-    shape.get('contentEncoding') !== undefined || shape.get('format') === 'byte' || shape.get('format') === 'base64'
+    (shape.get('contentEncoding') ?? 'binary') !== 'binary' ||
+    shape.get('format') === 'byte' ||
+    shape.get('format') === 'base64'
   );
 }
 
