@@ -29,7 +29,6 @@ async function bundle(): Promise<ConsoleFiles> {
     absWorkingDir: SOURCE,
     entryPoints: ['main.tsx', 'index.html', 'icon.svg'],
     loader: { '.html': 'copy', '.svg': 'copy' },
-    alias: { 'markdown-to-jsx/react': './try/no-markdown.ts' },
     outdir: SHIPPED,
     bundle: true,
     minify: true,

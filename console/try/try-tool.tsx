@@ -1,39 +1,51 @@
 import { Tabs } from '@base-ui/react/tabs';
-import { useMutation } from '@tanstack/react-query';
 import { Play } from 'lucide-react';
-import { type ReactNode, useState } from 'react';
+import { type ReactNode, useEffect, useRef, useState } from 'react';
 import type { JsonObject } from '../../lambda/core/json';
+import { useAction } from '../api/action';
 import type { Tool } from '../api/answers';
 import { request } from '../api/request';
 import { JsonEditor } from '../editing/json-editor';
 import { readObject } from '../editing/json-text';
 import { StatusMark } from '../ui/badge';
 import { Confirm } from '../ui/confirm';
-import { Action } from '../ui/fields';
+import { Action, Form } from '../ui/fields';
 import { jsonText } from '../ui/format';
 import { Card } from '../ui/layout';
 import { Empty, Failure, Loading } from '../ui/states';
-import { ArgumentsForm } from './arguments-form';
-import { FormBoundary } from './form-boundary';
+import { type Field, readField } from './field';
+import { FieldView } from './field-view';
+import { fillForm } from './fill';
 import { Result } from './result';
 
+/** Only the open tab holds the arguments. */
+type Draft = ({ tab: 'form'; field: Field } | { tab: 'json'; text: string }) & { fault?: Error };
+
 export function TryTool({ at, tool }: { at: string; tool: Tool }): ReactNode {
-  // The arguments live as text, which both tabs read and write.
-  const [text, setText] = useState('{}');
-  const [tab, setTab] = useState('form');
+  const [draft, setDraft] = useState<Draft>(() => ({ tab: 'form', field: fillForm(tool, {}) }));
   const [asking, setAsking] = useState(false);
-  const call = useMutation({
-    mutationFn: async () => request<JsonObject>('POST', `${at}/call`, { body: { arguments: readArguments(text) } }),
+  const call = useAction({
+    mutationFn: (values: JsonObject) => request<JsonObject>('POST', `${at}/call`, { body: { arguments: values } }),
   });
-  const run = (): void => {
-    if (call.isPending) return;
-    if (tool.annotations?.destructiveHint === true) setAsking(true);
-    else call.mutate();
+
+  /** What can't be read is neither sent nor carried to the other tab: it stays on screen, with the reason. */
+  const withArguments = (use: (values: JsonObject) => void): void => {
+    try {
+      use(readDraft(draft));
+    } catch (fault) {
+      setDraft({ ...draft, fault: fault as Error });
+    }
   };
+  const open = (tab: Draft['tab']): void =>
+    withArguments((values) =>
+      setDraft(tab === 'form' ? { tab, field: fillForm(tool, values) } : { tab, text: jsonText(values) }),
+    );
+  const run = (): void =>
+    withArguments((values) => (tool.annotations?.destructiveHint === true ? setAsking(true) : call.mutate(values)));
 
   return (
     <div className="columns">
-      <Tabs.Root value={tab} onValueChange={setTab}>
+      <Tabs.Root value={draft.tab} onValueChange={open}>
         <Card
           title="Try it"
           action={
@@ -43,47 +55,72 @@ export function TryTool({ at, tool }: { at: string; tool: Tool }): ReactNode {
             </Tabs.List>
           }
         >
-          <Tabs.Panel value="form" tabIndex={-1}>
-            <FormBoundary>
-              <ArgumentsForm
-                tool={tool}
-                initial={() => readArguments(text)}
-                onChange={(values) => setText(jsonText(values))}
-                onSubmit={run}
-              />
-            </FormBoundary>
-          </Tabs.Panel>
-          <Tabs.Panel value="json" tabIndex={-1}>
-            <JsonEditor label="Arguments" initial={text} onChange={setText} />
-          </Tabs.Panel>
-          <div className="actions">
-            <Action busy={call.isPending} onClick={run}>
-              <Play /> Call tool
-            </Action>
-            <span className="muted">The call is real, and is recorded under your name.</span>
-          </div>
+          <Form onSubmit={run}>
+            <Tabs.Panel value="form" tabIndex={-1} className="schema-form">
+              {draft.tab === 'form' && (
+                <FieldView field={draft.field} onChange={(field) => setDraft({ tab: 'form', field })} />
+              )}
+            </Tabs.Panel>
+            <Tabs.Panel value="json" tabIndex={-1}>
+              {draft.tab === 'json' && (
+                <JsonEditor
+                  label="Arguments"
+                  initial={draft.text}
+                  fault={draft.fault}
+                  onChange={(text) => setDraft({ tab: 'json', text })}
+                />
+              )}
+            </Tabs.Panel>
+            {draft.fault && (
+              <Revealed by={draft.fault}>
+                <Failure error={draft.fault} />
+              </Revealed>
+            )}
+            <div className="actions">
+              <Action busy={call.busy}>
+                <Play /> Call tool
+              </Action>
+              <span className="muted">The call is real, and is recorded under your name.</span>
+            </div>
+          </Form>
         </Card>
       </Tabs.Root>
-      <Card title="Result" action={call.data && <StatusMark status={call.data.isError ? 'error' : 'ok'} />}>
-        <div className="stack" aria-live="polite">
-          {call.isIdle && <Empty title="No result yet">Call the tool to see what a client would get.</Empty>}
-          {call.isPending && <Loading>Calling…</Loading>}
-          <Failure error={call.error} />
-          {call.data && <Result result={call.data} />}
-        </div>
-      </Card>
+      <Revealed by={call.isPending || call.data || call.error}>
+        <Card title="Result" action={call.data && <StatusMark status={call.data.isError ? 'error' : 'ok'} />}>
+          <div className="stack" aria-live="polite">
+            {call.isIdle && <Empty title="No result yet">Call the tool to see what a client would get.</Empty>}
+            {call.isPending && <Loading>Calling…</Loading>}
+            <Failure error={call.error} />
+            {call.data && <Result result={call.data} />}
+          </div>
+        </Card>
+      </Revealed>
       <Confirm
         open={asking}
         onClose={() => setAsking(false)}
         title={`Call ${tool.name}?`}
         consequence="It is marked as destructive, and the call is real."
         verb="Call it"
-        act={() => call.mutate()}
+        act={() => call.mutate(readDraft(draft))}
       />
     </div>
   );
 }
 
-function readArguments(text: string): JsonObject {
+/** Comes into view whenever `by` changes to something, since it may be far from the field or button that was used. */
+function Revealed({ by, children }: { by: unknown; children: ReactNode }): ReactNode {
+  const place = useRef<HTMLDivElement>(null);
+  useEffect(() => {
+    if (by) place.current?.scrollIntoView({ block: 'nearest' });
+  }, [by]);
+  return (
+    <div ref={place} className="revealed">
+      {children}
+    </div>
+  );
+}
+
+function readDraft(draft: Draft): JsonObject {
+  const text = draft.tab === 'json' ? draft.text : jsonText(readField(draft.field) ?? {});
   return readObject(text, 'The text of the arguments');
 }

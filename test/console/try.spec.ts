@@ -32,7 +32,7 @@ test('the form sends what was filled in, exactly, and nothing else', async ({ pa
   await page.getByLabel('size').selectOption({ label: '2' });
   await page.getByLabel('gift').selectOption('false');
   await button(page, 'Add an item').click();
-  await page.getByLabel('tags-1').fill('red');
+  await page.getByLabel('Item 1', { exact: true }).fill('red');
   await page.getByLabel('city').fill('Oslo');
   await page.getByLabel('constructor').fill('Brunel');
   await page.getByRole('tab', { name: 'JSON' }).click();
@@ -83,9 +83,10 @@ test('a schema that refers to itself or has branches still gets a form', async (
   await page.goto(`toolkits/${id}/tools/t`);
   await page.getByLabel('label').first().fill('root');
   await page.getByRole('textbox', { name: 'limit' }).fill('3');
-  await page.getByLabel('anything').fill('text');
-  await page.getByLabel('Given as').selectOption({ label: 'number' });
-  await page.getByRole('textbox', { name: 'number' }).pressSequentially('.5');
+  await page.getByRole('group', { name: 'anything' }).getByLabel('Value').fill('text');
+  const either = page.getByRole('group', { name: 'either' });
+  await either.getByLabel('Given as').selectOption({ label: 'number' });
+  await either.getByLabel('Value').pressSequentially('.5');
   await inspect(page, 'branches');
   await button(page, 'Call tool').click();
   await expect(region(page, 'Result')).toContainText('OK');
