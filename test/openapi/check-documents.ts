@@ -31,7 +31,10 @@ async function checkFiles(site, file: string) {
   return check(site, description, { url: `${url}/${basename(file)}` }, [url]);
 }
 
-/** As one tree, with `$ref`s only where a schema contains itself. A discriminator would name files, so none is kept. */
+/**
+ * As one tree, with `$ref`s only where a schema contains itself. The validator can't follow a discriminator that names
+ * files, so any of its variants will do.
+ */
 function withoutCycles({ openapi, info, paths }) {
   const [names, schemas, open] = [new Map(), {}, new Set()];
   const copy = (node, key) => {
@@ -43,7 +46,8 @@ function withoutCycles({ openapi, info, paths }) {
     if (!names.has(node)) {
       open.add(node);
       const kept = Object.entries(node).filter(([name, value]) => !(name === 'discriminator' && value.propertyName));
-      const whole = Object.fromEntries(kept.map(([name, value]) => [name, copy(value, name)]));
+      const renamed = (name) => (name === 'oneOf' && node.discriminator ? 'anyOf' : name);
+      const whole = Object.fromEntries(kept.map(([name, value]) => [renamed(name), copy(value, name)]));
       open.delete(node);
       if (!names.has(node)) return whole;
       schemas[names.get(node)] = whole;
@@ -127,8 +131,21 @@ function ownFormats(description) {
   );
 }
 
-/** The validator takes a body for required unless it is told otherwise, and can't compile a `nullable` with no `type`. */
+/**
+ * Where the validator departs from OpenAPI. It takes a body for required unless it is told otherwise, heeds an `Accept`
+ * parameter and `readOnly` on what is no property, puts defaults into a request before it judges it, and can compile
+ * neither a `nullable` with no `type` nor a pattern with a needless escape.
+ */
 function spelledOut(key, node) {
+  if (key === 'parameters' && Array.isArray(node)) {
+    const heeded = node.filter(({ name }) => !/^accept$/i.test(name));
+    return JSON.parse(JSON.stringify(heeded), (name, value) => (name === 'readOnly' ? undefined : value));
+  }
+  if (key === 'schema' && node?.readOnly) delete node.readOnly;
+  if (key === 'pattern' && typeof node === 'string') {
+    return node.replace(/\\./g, (pair) => (/[:_@#%&=!~,;'"<> ]/.test(pair[1]) ? pair[1] : pair));
+  }
+  if (typeof node?.type === 'string' || [node?.type, node?.oneOf, node?.allOf].some(Array.isArray)) delete node.default;
   if (key === 'requestBodies') for (const body of Object.values(node)) body.required ??= false;
   if (key === 'requestBody' && node?.content) return { required: false, ...node };
   if (typeof node?.nullable !== 'boolean' || node.type) return node;
