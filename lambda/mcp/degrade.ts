@@ -6,11 +6,14 @@ import { isJsonObject, type Json, type JsonObject, stringifyJson } from '../core
 import type { Traits } from './revisions';
 
 export function degradeTool(tool: JsonObject, traits: Traits): JsonObject {
-  const { inputSchema, outputSchema } = tool;
+  const { inputSchema, outputSchema, execution } = tool;
+  // The bridge drives the task. A client that read `required` would refuse to make a plain call.
+  const driven = isJsonObject(execution) && execution.taskSupport === 'required';
   const describesObject = isJsonObject(outputSchema) && outputSchema.type === 'object';
   const keepsOutput = describesObject || traits.structuredContent === 'anything';
   return {
     ...tool,
+    ...(driven && { execution: { ...execution, taskSupport: 'forbidden' } }),
     inputSchema: degradeSchema(inputSchema, traits),
     outputSchema: keepsOutput ? degradeSchema(outputSchema, traits) : undefined,
   };

@@ -20,6 +20,8 @@ export const RPC_CODE = {
   refused: -31000,
   /** Before 2026-07-28, which uses `invalidParams`. */
   resourceNotFound: -32002,
+  /** In 2025-11-25 alone. */
+  urlElicitationRequired: -32042,
   headerMismatch: -32020,
   missingClientCapability: -32021,
   unsupportedProtocolVersion: -32022,

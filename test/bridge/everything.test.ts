@@ -18,6 +18,7 @@ beforeAll(async () => {
 });
 afterAll(() => gateway.close());
 
+const ANY = z.looseObject({});
 const DOCUMENT = 'demo://resource/static/document/features.md';
 const call = (name: string, args = {}) => ['tools/call', { name, arguments: args }];
 const prompt = (name: string, args = {}) => ['prompts/get', { name, arguments: args }];
@@ -62,18 +63,19 @@ const REQUESTS = [
   completion({ type: 'ref/resource', uri: 'demo://resource/dynamic/text/{resourceId}' }, 'resourceId', '1'),
 ];
 
-/** Its dynamic resources state the time of day. */
-function timeless(key: string, value: unknown) {
+/** Its dynamic resources state the time of day, and the gateway lists a task's tool as a plain one. */
+function comparable(key: string, value: unknown) {
+  if (key === 'taskSupport' && value === 'required') return 'forbidden';
   const text = key === 'blob' ? Buffer.from(value as string, 'base64').toString('latin1') : value;
   return typeof text === 'string' ? text.replace(/created at .*/, '') : text;
 }
 
 async function outcome({ client, notifications }, method, params) {
   const answer = await client
-    .request({ method, params }, z.looseObject({}))
+    .request({ method, params }, ANY)
     .catch(({ code, message, data }) => ({ code, message, data }));
   const progress = notifications.splice(0).filter((each) => each.method === 'notifications/progress');
-  return JSON.parse(JSON.stringify({ answer, progress }, timeless));
+  return JSON.parse(JSON.stringify({ answer, progress }, comparable));
 }
 
 describe.each([
@@ -94,6 +96,17 @@ describe.each([
   });
 
   if (hosting === 'sessions') {
+    test('a tool that runs only as a task, and asks a question on the way, gives its result to a plain call', async () => {
+      const params = { name: 'simulate-research-query', arguments: { topic: 'python', ambiguous: true } };
+      async function asTask() {
+        const { task } = await direct.client.request({ method: 'tools/call', params: { ...params, task: {} } }, ANY);
+        return direct.client.request({ method: 'tasks/result', params: { taskId: task.taskId } }, ANY);
+      }
+      await bridged.toolNames();
+      const [{ content }, result] = await Promise.all([asTask(), bridged.client.callTool(params)]);
+      expect(result).toEqual({ content });
+    });
+
     test("updates that a call turns on reach the same client's subscription", async () => {
       const heard = (text: string) => JSON.stringify(bridged.notifications).includes(text);
       await bridged.client.subscribeResource({ uri: DOCUMENT });

@@ -2,9 +2,9 @@
 
 import { LRUCache } from 'lru-cache';
 import { digest } from '../../core/digest';
-import { isJsonObject, type JsonObject, stringifyJson } from '../../core/json';
+import { type JsonObject, stringifyJson } from '../../core/json';
 import { TRAITS } from '../../mcp/revisions';
-import { metaOf, RPC_CODE, RpcError } from '../../mcp/rpc';
+import { metaOf } from '../../mcp/rpc';
 import { callerTerms } from '../../outbound/caller-terms';
 import type { Platform } from '../../store/platform';
 import type { Execution, Executor } from '../backend';
@@ -12,11 +12,13 @@ import { CallerListener, type Interests } from './caller-listener';
 import type { BridgeConfig } from './config';
 import { completeRounds } from './input-rounds';
 import { keptSession } from './kept-session';
-import { readList } from './lists';
+import { askToVisit, requireVisited } from './links';
 import { relayedError, relayedResult } from './results';
 import { isTaken } from './standing-stream';
+import { completeTask } from './tasks';
+import { callTool, formOf } from './tool-call';
 import { UpstreamClient } from './upstream';
-import type { Findings, Listener, Visit } from './visit';
+import type { CallForm, Findings, Listener, Visit } from './visit';
 
 export interface Bridge extends Executor<BridgeConfig> {
   forward(url: string, method: string, params: JsonObject, execution: Execution): Promise<JsonObject>;
@@ -62,21 +64,26 @@ export function createBridge(platform: Platform): Bridge {
     method: string,
     params: JsonObject,
     execution: Execution,
-    schema?: JsonObject,
+    form?: CallForm,
   ): Promise<JsonObject> {
-    const { revision } = execution.client;
+    const { client } = execution;
+    const { stateless } = TRAITS[client.revision];
+    requireVisited(params);
     const { progressToken } = metaOf(params);
     const visit = visitTo(url, execution, { progressToken });
     try {
       const result = await UpstreamClient.use(visit, async (upstream) => {
-        const round = (input: JsonObject): Promise<JsonObject> =>
-          requestWithHeaders(upstream, method, { ...params, ...input }, schema);
-        const first = await round({});
-        return TRAITS[revision].stateless ? first : completeRounds(visit, first, round);
+        const round = async (input: JsonObject): Promise<JsonObject> => {
+          const sent = { ...params, ...input };
+          if (!form) return upstream.request(method, sent);
+          return completeTask(visit, upstream, await callTool(upstream, sent, form));
+        };
+        if (!stateless) return completeRounds(visit, await round({}), round);
+        return round({}).catch((error) => askToVisit(error, client.capabilities));
       });
-      return relayedResult(method, result);
+      return relayedResult(method, result, client);
     } catch (error) {
-      throw relayedError(method, error, revision);
+      throw relayedError(method, error, client.revision);
     }
   }
 
@@ -84,7 +91,7 @@ export function createBridge(platform: Platform): Bridge {
     call(execution) {
       const { tool, config, params } = execution;
       const call = { ...params, name: config.tool ?? tool.name, arguments: execution.arguments };
-      return send(tool.endpoint_url as string, 'tools/call', call, execution, tool.listed.inputSchema);
+      return send(tool.endpoint_url as string, 'tools/call', call, execution, formOf(tool.listed));
     },
 
     forward: send,
@@ -102,21 +109,4 @@ export function createBridge(platform: Platform): Bridge {
       }
     },
   };
-}
-
-/** The listed schema lacks the header marks of fixed arguments, and may be older than the upstream's. */
-async function requestWithHeaders(
-  upstream: UpstreamClient,
-  method: string,
-  params: JsonObject,
-  schema: JsonObject | undefined,
-): Promise<JsonObject> {
-  try {
-    return await upstream.request(method, params, schema);
-  } catch (error) {
-    if (!schema || !(error instanceof RpcError) || error.code !== RPC_CODE.headerMismatch) throw error;
-    const tool = (await readList(upstream, 'tools')).filter(isJsonObject).find(({ name }) => name === params.name);
-    if (!isJsonObject(tool?.inputSchema)) throw error;
-    return upstream.request(method, params, tool.inputSchema);
-  }
 }

@@ -5,9 +5,11 @@ import { LIMITS } from '../../core/limits';
 import { quote } from '../../core/names';
 import { type ClientPort, LOG_LEVELS } from '../../mcp/client';
 import { TRAITS } from '../../mcp/revisions';
-import { RPC_CODE, RpcError } from '../../mcp/rpc';
+import { metaOf, RPC_CODE, RpcError } from '../../mcp/rpc';
 import { BackendError } from '../../outbound/backend-error';
-import { endToEndMeta, withMeta } from './params';
+import { withoutNulls } from './nulls';
+import { endToEndMeta, RELATED_TASK, withMeta, without } from './params';
+import { missingFor, takesLinks } from './questions';
 import type { Listener } from './visit';
 
 /** Past this many, or past the result limit in all, notifications are dropped: each may cost a mailbox write. */
@@ -42,7 +44,7 @@ export class CallerListener implements Listener {
     if (!this.wants(method, params)) return;
     this.sentBytes += stringifyJson(params).length;
     if (++this.sent > MAX_NOTIFICATIONS || this.sentBytes > LIMITS.resultBytes) return;
-    this.client.notify(method, withMeta(params, endToEndMeta(params)));
+    this.client.notify(method, withMeta(withoutNulls(params), endToEndMeta(params)));
   }
 
   async asked(method: string, params: JsonObject | undefined, signal: AbortSignal): Promise<JsonObject> {
@@ -50,9 +52,13 @@ export class CallerListener implements Listener {
     if (this.stateless || !capability || !isJsonObject(this.client.capabilities[capability])) {
       throw new RpcError(RPC_CODE.methodNotFound, `The client doesn't support ${quote(method)}`);
     }
-    // 2025-11-25 requires this id, which 2026-07-28 dropped.
-    const lacksId = capability === 'elicitation' && params?.mode === 'url' && params.elicitationId === undefined;
-    return this.client.request(method, lacksId ? { ...params, elicitationId: randomId() } : params, signal);
+    const missing = missingFor(method, params, this.client.capabilities);
+    if (missing[capability]) {
+      throw new RpcError(RPC_CODE.invalidParams, `The client did not declare ${stringifyJson(missing)}`);
+    }
+    const answer = await this.client.request(method, params && forCaller(params), signal);
+    const task = metaOf(params)[RELATED_TASK];
+    return task ? withMeta(answer, { ...metaOf(answer), [RELATED_TASK]: task }) : answer;
   }
 
   /** Changes to lists are not among these: clients hear of them when the source is refreshed. */
@@ -64,7 +70,7 @@ export class CallerListener implements Listener {
       case 'notifications/message':
         return this.wantsLog(params.level);
       case 'notifications/elicitation/complete':
-        return !this.stateless && isJsonObject(this.client.capabilities.elicitation);
+        return !this.stateless && takesLinks(this.client.capabilities);
       case 'notifications/resources/updated':
         return typeof params.uri === 'string' && !!uris?.some((uri) => isWithin(params.uri as string, uri));
       default:
@@ -78,6 +84,15 @@ export class CallerListener implements Listener {
     if (this.stateless && (logLevel === undefined || this.interests.uris)) return false;
     return LOG_LEVELS.indexOf(level) >= LOG_LEVELS.indexOf(logLevel ?? 'debug');
   }
+}
+
+/** The caller knows nothing of the task that a question may belong to. */
+function forCaller(params: JsonObject): JsonObject {
+  const question = withoutNulls(params);
+  if (isJsonObject(question._meta)) question._meta = without(question._meta, RELATED_TASK);
+  // 2025-11-25 requires this id, which 2026-07-28 dropped.
+  if (question.mode === 'url') question.elicitationId ??= randomId();
+  return question;
 }
 
 function requireSubscriptions({ notifications }: JsonObject): void {

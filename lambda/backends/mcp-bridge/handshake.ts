@@ -2,25 +2,27 @@
 import { isJsonObject, type JsonObject } from '../../core/json';
 import { quote } from '../../core/names';
 import { PRODUCT } from '../../core/product';
-import { isRevision, LATEST_HANDSHAKE_REVISION, TRAITS } from '../../mcp/revisions';
+import { isRevision } from '../../mcp/revisions';
 import { RpcError } from '../../mcp/rpc';
 import { NotMcp } from './messages';
+import { negotiate, revisionsFor } from './negotiation';
 import { capabilitiesFor } from './params';
+import { newRequest } from './peer';
 import type { Handshake, Visit } from './visit';
 import type { Wire } from './wire';
 
 type Send = (method: string, params: JsonObject) => Promise<JsonObject>;
 
+/** A draft of 2024-11-05, which the official clients accept too. */
+const EARLY_DRAFT = '2024-10-07';
+
 /** Resolves to the result of `initialize`, and what it settles. */
 export async function initialize(visit: Visit, wire: Wire, send: Send): Promise<[JsonObject, Handshake]> {
-  const { revision } = visit.client;
-  const greeting = await send('initialize', {
-    protocolVersion: TRAITS[revision].stateless ? LATEST_HANDSHAKE_REVISION : revision,
-    capabilities: capabilitiesFor(visit, false),
-    clientInfo: PRODUCT,
-  });
+  const greeting = await negotiate(revisionsFor(visit.client.revision, false), (protocolVersion) =>
+    send('initialize', { protocolVersion, capabilities: capabilitiesFor(visit, false), clientInfo: PRODUCT }),
+  );
   const { protocolVersion, capabilities } = greeting;
-  if (!isRevision(protocolVersion)) {
+  if (!isRevision(protocolVersion) && protocolVersion !== EARLY_DRAFT) {
     const named = typeof protocolVersion === 'string' ? quote(protocolVersion) : 'no revision';
     throw new NotMcp(`The MCP server answered initialize with ${named}, which the gateway doesn't speak`);
   }
@@ -40,11 +42,12 @@ export async function setLogLevel({ client }: Visit, handshake: Handshake, send:
   }
 }
 
-export async function cancelUnanswered(wire: Wire): Promise<void> {
+export async function cancelUnfinished(wire: Wire, taskId: string | undefined): Promise<void> {
   const cancellable = wire.peer.unanswered().filter((request) => request.method !== 'initialize');
-  await Promise.allSettled(
-    cancellable.map(({ id }) =>
+  await Promise.allSettled([
+    taskId !== undefined && wire.tell(newRequest('tasks/cancel', { taskId })),
+    ...cancellable.map(({ id }) =>
       wire.tell({ jsonrpc: '2.0', method: 'notifications/cancelled', params: { requestId: id } }),
     ),
-  );
+  ]);
 }

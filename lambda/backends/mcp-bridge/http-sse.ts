@@ -2,10 +2,10 @@
 import type { JsonObject } from '../../core/json';
 import { BackendError } from '../../outbound/backend-error';
 import type { OutboundResponse } from '../../outbound/egress';
-import { cancelUnanswered, initialize, setLogLevel } from './handshake';
+import { cancelUnfinished, initialize, setLogLevel } from './handshake';
 import { messagesOf, NotMcp, readEvents } from './messages';
 import { sessionParams } from './params';
-import type { Connection, Visit } from './visit';
+import type { CallForm, Connection, Visit } from './visit';
 import { endedEarly, Wire } from './wire';
 
 /** A Streamable HTTP server opens a stream on GET too, and then says nothing. */
@@ -36,9 +36,9 @@ export class HttpSseConnection implements Connection {
     return greeting;
   }
 
-  request(method: string, params: JsonObject): Promise<JsonObject> {
+  request(method: string, params: JsonObject, form?: CallForm): Promise<JsonObject> {
     const { visit, wire } = this;
-    return wire.request(method, sessionParams(visit, params), async (request) =>
+    return wire.request(method, sessionParams(visit, params, form), async (request) =>
       wire.discard(await wire.post(request)),
     );
   }
@@ -48,8 +48,8 @@ export class HttpSseConnection implements Connection {
     await this.wire.peer.unlessAborted(() => new Promise(() => {}));
   }
 
-  close(): void {
-    this.wire.close(() => cancelUnanswered(this.wire));
+  close(openTask?: string): void {
+    this.wire.close(() => cancelUnfinished(this.wire, openTask));
   }
 
   private async follow(stream: OutboundResponse, onEndpoint: () => void): Promise<void> {

@@ -26,13 +26,20 @@ export async function completeRounds(
     else if (++rounds > MAX_ROUNDS || questions.length > MAX_QUESTIONS) {
       throw new BackendError(`The MCP server asked for input more than ${MAX_ROUNDS} times`);
     }
-    // One at a time, as a person may have to answer each.
-    const answers: [string, JsonObject][] = [];
-    for (const [key, question] of questions) answers.push([key, await ask(visit.listener, question, visit.signal)]);
-    const inputResponses = answers.length > 0 ? Object.fromEntries(answers) : undefined;
+    const inputResponses = questions.length > 0 ? await answerAll(visit, questions) : undefined;
     result = await retry({ inputResponses, requestState: result.requestState }).catch(afterTheCall);
   }
   return result;
+}
+
+/** One at a time, as a person may have to answer each. */
+export async function answerAll(
+  { listener, signal }: Visit & { readonly listener: Listener },
+  questions: readonly [string, Json | undefined][],
+): Promise<JsonObject> {
+  const answers: [string, JsonObject][] = [];
+  for (const [key, question] of questions) answers.push([key, await ask(listener, question, signal)]);
+  return Object.fromEntries(answers);
 }
 
 async function ask(listener: Listener, question: Json | undefined, signal: AbortSignal): Promise<JsonObject> {

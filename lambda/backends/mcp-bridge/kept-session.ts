@@ -17,7 +17,9 @@ export function keptSession({ store, clock }: Platform, id: string): KeptSession
   const key = { pk: `upstream#${id}`, sk: 'session' };
 
   async function read(): Promise<Handshake | undefined> {
-    const item = await store.get<Item>('sessions', key, CACHE_MS);
+    let item = await store.get<Item>('sessions', key, CACHE_MS);
+    // Any response may replace a cookie, in any process.
+    if (item?.handshake.cookies) item = await store.get<Item>('sessions', key, 0);
     return item && !isExpired(item, clock.now()) ? item.handshake : undefined;
   }
 
@@ -34,11 +36,25 @@ export function keptSession({ store, clock }: Platform, id: string): KeptSession
       return written ? handshake : ((await read()) ?? handshake);
     },
 
-    async clear({ sessionId }) {
-      await store.delete('sessions', key, {
-        ConditionExpression: 'handshake.sessionId = :stale',
-        ExpressionAttributeValues: { ':stale': sessionId },
+    async saveCookies(session, cookies) {
+      const { ConditionExpression, ExpressionAttributeValues } = holds(session);
+      await store.update('sessions', key, {
+        UpdateExpression: 'SET handshake.cookies = :cookies',
+        ConditionExpression,
+        ExpressionAttributeValues: { ...ExpressionAttributeValues, ':cookies': cookies ?? '' },
       });
     },
+
+    async clear(stale) {
+      await store.delete('sessions', key, holds(stale));
+    },
+  };
+}
+
+/** A session that has no id is known by its cookies. */
+function holds({ sessionId, cookies }: Handshake) {
+  return {
+    ConditionExpression: `handshake.${sessionId === undefined ? 'cookies' : 'sessionId'} = :known`,
+    ExpressionAttributeValues: { ':known': sessionId ?? cookies },
   };
 }

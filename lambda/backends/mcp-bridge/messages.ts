@@ -68,9 +68,9 @@ export async function* readEvents(chunks: AsyncIterable<Buffer>, cursor: Cursor)
   }
 }
 
-/** None for an event that only carries an id, or that is of a kind MCP doesn't define. */
+/** None for an event that only carries an id or a keep-alive such as `ping`, or that is of a kind MCP doesn't define. */
 export function messagesOf({ event = 'message', data }: EventSourceMessage): RpcMessage[] {
-  return event === 'message' && data.trim() !== '' ? parseMessages(data) : [];
+  return event === 'message' && /^\s*[[{]/.test(data) ? parseMessages(data) : [];
 }
 
 function tooLarge(): BackendError {

@@ -2,12 +2,13 @@
 import { HOPS_HEADER } from '../../core/hops';
 import { isJsonObject, type JsonObject } from '../../core/json';
 import { PRODUCT } from '../../core/product';
-import { LATEST_REVISION, META, TRAITS } from '../../mcp/revisions';
-import type { Visit } from './visit';
+import { META, type Revision, TRAITS } from '../../mcp/revisions';
+import type { CallForm, Visit } from './visit';
 
-const TASKS_EXTENSION = 'io.modelcontextprotocol/tasks';
+export const TASKS_EXTENSION = 'io.modelcontextprotocol/tasks';
+export const RELATED_TASK = 'io.modelcontextprotocol/related-task';
 /** These describe one hop: the caller's to the gateway, or the gateway's to the upstream. */
-const HOP_KEYS = new Set<string>([...Object.values(META), 'traceparent', 'tracestate', 'baggage']);
+const HOP_KEYS = new Set<string>([...Object.values(META), RELATED_TASK, 'traceparent', 'tracestate', 'baggage']);
 
 /** The caller's capabilities, less those whose messages the gateway doesn't carry. */
 export function capabilitiesFor({ client }: Visit, upstreamIsStateless: boolean): JsonObject {
@@ -21,22 +22,25 @@ export function capabilitiesFor({ client }: Visit, upstreamIsStateless: boolean)
   return { ...carried, sampling, elicitation, roots: isJsonObject(roots) ? without(roots, 'listChanged') : undefined };
 }
 
-export function statelessParams(visit: Visit, params: JsonObject): JsonObject {
+export function statelessParams(visit: Visit, revision: Revision, params: JsonObject, tasks = false): JsonObject {
+  const capabilities = capabilitiesFor(visit, true);
+  if (tasks) capabilities.extensions = { ...(capabilities.extensions as JsonObject), [TASKS_EXTENSION]: {} };
   const _meta = {
     ...endToEndMeta(params),
     ...traceMeta(visit),
-    [META.protocolVersion]: LATEST_REVISION,
+    [META.protocolVersion]: revision,
     [META.clientInfo]: PRODUCT,
-    [META.clientCapabilities]: capabilitiesFor(visit, true),
+    [META.clientCapabilities]: capabilities,
     [META.logLevel]: visit.client.logLevel,
   };
   return { ...without(params, 'task'), _meta };
 }
 
-export function sessionParams(visit: Visit, params: JsonObject): JsonObject {
+export function sessionParams(visit: Visit, params: JsonObject, form?: CallForm): JsonObject {
   const _meta = { ...endToEndMeta(params), ...traceMeta(visit) };
   return {
     ...without(params, 'task', 'inputResponses', 'requestState'),
+    task: form?.asTask ? {} : undefined,
     _meta: Object.keys(_meta).length > 0 ? _meta : undefined,
   };
 }

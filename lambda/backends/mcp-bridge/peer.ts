@@ -23,6 +23,11 @@ interface Waiter {
   reject(error: unknown): void;
 }
 
+export function newRequest(method: string, params: JsonObject): RpcRequest {
+  // Random, as several processes may use one session at once. Some servers keep an id in 32 bits.
+  return { jsonrpc: '2.0', id: randomInt(1, 2 ** 31), method, params };
+}
+
 export class Peer {
   private readonly waiting = new Map<unknown, Waiter>();
   private readonly questions = new Map<string, AbortController>();
@@ -40,8 +45,7 @@ export class Peer {
 
   /** @param deliver Carries the request. It may go on after the response has been received. */
   request(method: string, params: JsonObject, deliver: (request: RpcRequest) => Promise<void>): Promise<JsonObject> {
-    // Random, as several processes may use one session at once. Some servers keep an id in 32 bits.
-    const request: RpcRequest = { jsonrpc: '2.0', id: randomInt(1, 2 ** 31), method, params };
+    const request = newRequest(method, params);
     return this.unlessAborted(
       () =>
         new Promise((resolve, reject) => {
@@ -96,8 +100,10 @@ export class Peer {
   }
 
   private settle({ id, result, error }: RpcResponse): void {
-    const waiter = this.waiting.get(id);
-    this.waiting.delete(id);
+    // Some servers give every id back as a string.
+    const sent = typeof id === 'string' ? Number(id) : id;
+    const waiter = this.waiting.get(sent);
+    this.waiting.delete(sent);
     if (!error) waiter?.resolve(result as JsonObject);
     else if (id == null) throw new NotMcp(`The MCP server could not read the request: ${error.message}`);
     else waiter?.reject(new RpcError(error.code, error.message, error.data));

@@ -1,35 +1,46 @@
-/** An upstream on 2026-07-28: each request describes itself, and closing its response cancels it. */
+/** An upstream on 2026-07-28 or later: each request describes itself, and closing its response cancels it. */
 import type { JsonObject } from '../../core/json';
 import { encodeHeaderValue, mirroredArguments, mirroredName } from '../../mcp/headers';
-import { LATEST_REVISION } from '../../mcp/revisions';
+import type { Revision } from '../../mcp/revisions';
 import { RPC_CODE } from '../../mcp/rpc';
 import { NotMcp } from './messages';
+import { among, negotiate, revisionsFor } from './negotiation';
 import { statelessParams } from './params';
+import { newRequest } from './peer';
 import { isTurnedAway } from './refusal';
-import type { Connection, Visit } from './visit';
+import type { CallForm, Connection, Visit } from './visit';
 import { endedEarly, Wire } from './wire';
 
 export class StatelessConnection implements Connection {
   private readonly wire: Wire;
+  private revision!: Revision;
 
   constructor(private readonly visit: Visit) {
     this.wire = new Wire(visit);
-    this.wire.headers = { 'mcp-protocol-version': LATEST_REVISION };
   }
 
   /** A call is never the probe: an older server that keeps no sessions would run it, under its own rules. */
   async open(): Promise<JsonObject | undefined> {
-    if (this.visit.findings.dialect === 'stateless') return undefined;
-    const greeting = await this.request('server/discover', {});
-    const { supportedVersions } = greeting;
-    if (Array.isArray(supportedVersions) && supportedVersions.includes(LATEST_REVISION)) return greeting;
-    throw new NotMcp(`The MCP server doesn't offer ${LATEST_REVISION}`);
+    const { client, findings } = this.visit;
+    if (findings.dialect === 'stateless' && findings.statelessRevision)
+      return void this.speak(findings.statelessRevision);
+    const revisions = revisionsFor(client.revision, true);
+    const greeting = await negotiate(revisions, (revision) => {
+      this.speak(revision);
+      return this.request('server/discover', {});
+    });
+    const [shared] = among(revisions, greeting.supportedVersions);
+    if (!shared) throw new NotMcp(`The MCP server doesn't offer ${revisions.join(' or ')}`);
+    findings.statelessRevision = shared;
+    this.speak(shared);
+    return greeting;
   }
 
-  async request(method: string, params: JsonObject, schema: JsonObject = {}): Promise<JsonObject> {
-    const { wire } = this;
+  async request(method: string, params: JsonObject, { schema = {}, asTask }: CallForm = {}): Promise<JsonObject> {
+    const { visit, wire, revision } = this;
+    const sent = statelessParams(visit, revision, params, asTask || method.startsWith('tasks/'));
     try {
-      return await wire.request(method, statelessParams(this.visit, params), async (request) => {
+      return await wire.request(method, sent, async (request) => {
         await wire.read(await wire.post(request, mirroredHeaders(method, params, schema)));
         if (wire.peer.awaits(request)) throw endedEarly();
       });
@@ -50,8 +61,18 @@ export class StatelessConnection implements Connection {
     }
   }
 
-  close(): void {
-    this.wire.close();
+  close(taskId?: string): void {
+    const { visit, wire, revision } = this;
+    wire.close(async () => {
+      if (taskId === undefined) return;
+      const params = statelessParams(visit, revision, { taskId }, true);
+      await wire.tell(newRequest('tasks/cancel', params), mirroredHeaders('tasks/cancel', params, {}));
+    });
+  }
+
+  private speak(revision: Revision): void {
+    this.revision = revision;
+    this.wire.headers = { 'mcp-protocol-version': revision };
   }
 }
 

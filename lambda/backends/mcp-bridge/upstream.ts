@@ -8,7 +8,7 @@ import { NotMcp } from './messages';
 import { isTurnedAway, Refusal } from './refusal';
 import { StatelessConnection } from './stateless';
 import { StreamableConnection } from './streamable';
-import type { Connection, Dialect, Visit } from './visit';
+import type { CallForm, Connection, Dialect, Visit } from './visit';
 
 const DIALECTS: Record<Dialect, { Kind: new (visit: Visit) => Connection; opening: string }> = {
   stateless: { Kind: StatelessConnection, opening: 'server/discover' },
@@ -20,6 +20,8 @@ export class UpstreamClient {
   private connection?: Connection;
   /** What the server said of itself; undefined while the connection rests on what was remembered. */
   greeting?: JsonObject;
+  /** The id of a task that is cancelled if the work ends before it does. */
+  openTask?: string;
 
   private constructor(private readonly visit: Visit) {}
 
@@ -29,12 +31,12 @@ export class UpstreamClient {
       await upstream.connect();
       return await work(upstream);
     } finally {
-      upstream.connection?.close();
+      upstream.connection?.close(upstream.openTask);
     }
   }
 
-  request(method: string, params: JsonObject, schema?: JsonObject): Promise<JsonObject> {
-    return this.withRenewal((connection) => connection.request(method, params, schema));
+  request(method: string, params: JsonObject, form?: CallForm): Promise<JsonObject> {
+    return this.withRenewal((connection) => connection.request(method, params, form));
   }
 
   subscribe(uris: readonly string[]): Promise<void> {

@@ -16,9 +16,11 @@ export interface Listener {
 
 /** What `initialize` settled. */
 export interface Handshake {
-  readonly revision: Revision;
+  readonly revision: string;
   readonly logging: boolean;
   readonly sessionId?: string;
+  /** As `Cookies` saves them. */
+  readonly cookies?: string;
 }
 
 /** Where one client session keeps its upstream session between calls. */
@@ -26,6 +28,8 @@ export interface KeptSession {
   read(): Promise<Handshake | undefined>;
   /** Resolves to what is then kept, which is another's if that came first. */
   fill(handshake: Handshake): Promise<Handshake>;
+  /** Replaces the cookies of that session, if it is still the one that is kept. */
+  saveCookies(session: Handshake, cookies: string | undefined): Promise<void>;
   clear(stale: Handshake): Promise<void>;
 }
 
@@ -34,7 +38,8 @@ export type Dialect = 'stateless' | 'streamable' | 'http-sse';
 /** What earlier calls found out about an upstream. It holds nothing of any caller's. */
 export interface Findings {
   dialect?: Dialect;
-  /** The handshake of a server that keeps no sessions, and so needs no other. */
+  statelessRevision?: Revision;
+  /** The handshake of a server that gives no session id or cookie, and so needs no other. */
   sessionless?: Handshake;
   refusesGet?: boolean;
 }
@@ -54,15 +59,21 @@ export interface Visit {
   readonly kept?: KeptSession;
 }
 
+/** How a tool must be called. */
+export interface CallForm {
+  /** Its input schema, which may ask for arguments to be mirrored in headers. */
+  readonly schema?: JsonObject;
+  readonly asTask?: boolean;
+}
+
 export interface Connection {
   /** The result of `initialize` or `server/discover`, unless what was remembered made it needless. */
   open(): Promise<JsonObject | undefined>;
-  /** @param schema A tool's input schema, which may ask for arguments to be mirrored in headers. */
-  request(method: string, params: JsonObject, schema?: JsonObject): Promise<JsonObject>;
+  request(method: string, params: JsonObject, form?: CallForm): Promise<JsonObject>;
   /** Subscribes to resources, and settles only when the subscription is lost or the visit's signal aborts. */
   subscribe(uris: readonly string[]): Promise<void>;
   /** Drops a remembered session that the upstream no longer knows. */
   forget?(): Promise<void>;
-  /** Cancels what is unanswered, and lets go of everything once the caller has its reply. */
-  close(): void;
+  /** Cancels what is unanswered and an open task, and lets go of everything once the caller has its reply. */
+  close(openTask?: string): void;
 }

@@ -2,7 +2,9 @@
 import { setMaxListeners } from 'node:events';
 import { type JsonObject, stringifyJson } from '../../core/json';
 import type { RpcMessage, RpcRequest } from '../../mcp/rpc';
+import { noteCookies } from '../../outbound/compound-credentials';
 import type { OutboundResponse } from '../../outbound/egress';
+import { Cookies } from './cookies';
 import { type Cursor, messagesOf, NotMcp, parseMessages, readEvents } from './messages';
 import { Peer } from './peer';
 import { isTurnedAway, Refusal, readRefusal } from './refusal';
@@ -20,6 +22,7 @@ export class Wire {
   postUrl: string;
   /** Sent with every request. */
   headers: Headers = {};
+  cookies = new Cookies();
   private readonly closed = new AbortController();
   private readonly deliveries: Promise<unknown>[] = [];
 
@@ -50,9 +53,9 @@ export class Wire {
     }
   }
 
-  /** Posts a notification or a response. */
-  async tell(message: RpcMessage): Promise<void> {
-    this.discard(await this.send('POST', {}, message));
+  /** Posts a message whose answer, if it has one, doesn't matter. */
+  async tell(message: RpcMessage, headers: Headers = {}): Promise<void> {
+    this.discard(await this.send('POST', headers, message));
   }
 
   async openStream(cursor: Cursor = {}, signal?: AbortSignal): Promise<OutboundResponse> {
@@ -63,8 +66,8 @@ export class Wire {
     throw new NotMcp('The MCP server answered GET with something other than an event stream');
   }
 
-  async endSession(headers: Headers): Promise<void> {
-    this.discard(await this.send('DELETE', headers));
+  async endSession(): Promise<void> {
+    this.discard(await this.send('DELETE', {}));
   }
 
   /** Hands each message of a response to the peer. */
@@ -112,18 +115,24 @@ export class Wire {
     message?: RpcMessage,
     signal?: AbortSignal,
   ): Promise<OutboundResponse> {
-    const { egress, url, trace } = this.visit;
+    const { egress, trace } = this.visit;
+    const { cookies } = this;
+    const url = message ? this.postUrl : this.visit.url;
+    const cookie = !cookies.unused && (await cookies.header(url));
+    if (cookie) noteCookies(egress.redactor, cookie);
     const kinds: Headers = message
       ? { accept: 'application/json, text/event-stream', 'content-type': 'application/json' }
       : { accept: 'text/event-stream' };
     const response = await egress.request({
-      url: message ? this.postUrl : url,
+      url,
       method,
-      headers: { ...kinds, ...this.headers, ...own },
+      headers: { ...kinds, ...this.headers, ...(cookie && { cookie }), ...own },
       body: message && stringifyJson(message),
       trace,
       signal: signal ?? this.closed.signal,
     });
+    const setCookies = response.headers['set-cookie'];
+    if (setCookies) await cookies.take(url, setCookies);
     if (response.status >= 200 && response.status < 300) return response;
     throw await readRefusal(response, egress.redactor, message);
   }
