@@ -6,7 +6,7 @@
 import { ExactNumber, type JsonObject } from '../core/json';
 import { resolveLocalRef } from './local-ref';
 import { type Edit, loosen } from './loosen';
-import { isStandardPattern, readPattern } from './pattern';
+import { isStandardPattern } from './pattern';
 import { allSubschemas, without } from './subschemas';
 import { withNullAsBranch, withoutPatterns, withoutRulesBesideRef } from './unenforced';
 import { isInteger } from './validate/decimal';
@@ -27,7 +27,7 @@ export function forClients(schema: JsonObject): JsonObject {
     schema,
     withoutRulesBesideRef(schema),
     (each) => without(each, 'id', '$async', ...FORMAT_BOUNDS, ...(needsIds ? [] : ['$id'])),
-    withStandardPattern,
+    // A translation into JavaScript's syntax would only move the failure to the Python client.
     withoutPatterns((pattern) => !isStandardPattern(pattern)),
     withFormatAsNote,
     withNumericBounds,
@@ -42,12 +42,6 @@ export function forClients(schema: JsonObject): JsonObject {
   }
   return without(readable, '$schema');
 }
-
-const withStandardPattern: Edit = (schema) => {
-  const { pattern } = schema;
-  const read = typeof pattern === 'string' && !isStandardPattern(pattern) ? readPattern(pattern) : undefined;
-  return read?.flags === 'u' ? { ...schema, pattern: read.source } : schema;
-};
 
 const withFormatAsNote: Edit = (schema) =>
   CHECKED_FORMAT.test(String(schema.format)) ? { ...without(schema, 'format'), 'x-format': schema.format } : schema;

@@ -1,9 +1,10 @@
 /** Schemas carry the patterns of Python, Java, Go, Ruby and .NET. Each is read as its author meant it, or not at all. */
 
 const LEADING_FLAGS = /^(\^?)\(\?([imsu]+)\)/;
-const ESCAPE = String.raw`\\(?:[pPxu]\{[^}]*\}|[pP][A-Z]|[^])`;
-const CLASS = String.raw`\[(?:\\[^]|[^\]\\])*\]`;
-const TOKEN = new RegExp(String.raw`${ESCAPE}|${CLASS}|\(\?P<|\(\?P=\w+\)|\{(?:\d+,?\d*|,\d+)\}|[^]`, 'gu');
+const ESCAPE = String.raw`\\(?:[pPxu]\{[\w=]*\}|[pP][A-Z]|[^])`;
+const OPEN_CLASS = String.raw`\[(?:\\[^]|[^\]\\])*`;
+const UNCLOSED = new RegExp(`^${OPEN_CLASS}$`, 'u');
+const TOKEN = new RegExp(String.raw`${ESCAPE}|${OPEN_CLASS}\]?|\(\?P<|\(\?P=\w+\)|\{(?:\d+(?:,\d*)?|,\d+)\}|[^]`, 'gu');
 const CLASS_TOKEN = new RegExp(`${ESCAPE}|[^]`, 'gu');
 const SET_OF_CHARACTERS = /^\\[dDsSwWpP]/;
 /** A class inside a class, a POSIX class, or `]` as a class's first member. */
@@ -35,7 +36,7 @@ export function isUnbalanced(pattern: string): boolean {
   if (readPattern(pattern) || /\\Q|\(\?(#|[a-z]*x)|\[\^?\]/.test(pattern)) return false;
   const tokens: string[] = pattern.match(TOKEN) ?? [];
   const count = (...kinds: string[]): number => tokens.filter((token) => kinds.includes(token)).length;
-  return count('[') > 0 || (count(']') === 0 && count('(', '(?P<') !== count(')'));
+  return tokens.some((token) => UNCLOSED.test(token)) || (count(']') === 0 && count('(', '(?P<') !== count(')'));
 }
 
 function compiled(source: string, flags = ''): RegExp | undefined {
@@ -48,9 +49,8 @@ function compiled(source: string, flags = ''): RegExp | undefined {
 
 function translated(pattern: string): RegExp | undefined {
   const tokens: string[] = pattern.replace(LEADING_FLAGS, '$1').match(TOKEN) ?? [];
-  if (tokens.includes('[') || (tokens.includes(']') && tokens.some((token) => FOREIGN_CLASS.test(token)))) {
-    return undefined;
-  }
+  if (tokens.some((token) => UNCLOSED.test(token))) return undefined;
+  if (tokens.includes(']') && tokens.some((token) => FOREIGN_CLASS.test(token))) return undefined;
   return compiled(tokens.map(translateToken).join(''), LEADING_FLAGS.exec(pattern)?.[2]);
 }
 

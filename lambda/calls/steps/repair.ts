@@ -14,7 +14,7 @@ export const repair: Step<FoundCall, JudgedCall> = async (call, next) => {
   let args = call.schemas === 'portable' ? await underOriginalNames(tool, call.arguments) : call.arguments;
   let faults = findFaults(tool.listed.inputSchema, args);
   if (faults.length > 0) {
-    const schema = await schemaToHoldTo(tool);
+    const schema = await schemaToHoldTo(call, tool);
     if (schema !== tool.listed.inputSchema) faults = findFaults(schema, args);
     const mended = await repaired(schema, args, faults);
     if (mended !== args) [args, faults] = [mended, findFaults(schema, mended)];
@@ -35,11 +35,11 @@ export async function repaired(
 }
 
 /** An upstream judges its own patterns, but knows nothing of those that a team wrote. */
-async function schemaToHoldTo(tool: Tool): Promise<JsonObject> {
+async function schemaToHoldTo({ toolkit }: FoundCall, tool: Tool): Promise<JsonObject> {
   const { inputSchema } = tool.listed;
   if (tool.endpoint_type !== 'mcp-bridge' || tool.source === undefined) return inputSchema;
   const open = leftToUpstream(inputSchema);
-  return open;
+  return open === inputSchema || (await toolkit.overridesSchema?.(tool)) ? inputSchema : open;
 }
 
 async function underOriginalNames({ listed }: Tool, args: JsonObject): Promise<JsonObject> {

@@ -23,12 +23,13 @@ export class Flattener {
   /** @param spend Is called for each schema that is read, and throws to stop a schema that grows without end. */
   constructor(
     private readonly root: JsonObject,
-    private readonly spend: () => void,
+    private readonly spend: (steps: number) => void,
   ) {}
 
   /** At most one for each type. None if nothing is valid. */
   shapesOf(schema: Json | undefined, within: readonly Json[] = []): Shape[] {
-    this.spend();
+    const { enum: values, description = '' } = membersOf(schema);
+    this.spend(1 + listOf(values).length / 20 + String(description).length / 200);
     if (schema === false) return [];
     if (!isJsonObject(schema) || within.includes(schema)) return [{ schema: {}, notes: [] }];
     const inner = (part: Json | undefined): Shape[] => this.shapesOf(part, [...within, schema]);

@@ -75,8 +75,9 @@ function writeWithinBounds(root: JsonObject, keepsHeaderMarks: boolean): JsonObj
   const steps = LEAST_STEPS + stringifyJson(root).length / 4;
   for (const depth of DEPTHS) {
     let left = steps;
-    const flattener = new Flattener(root, () => {
-      if (--left < 0) throw new TooLarge();
+    const flattener = new Flattener(root, (spent) => {
+      left -= spent;
+      if (left < 0) throw new TooLarge();
     });
     try {
       return new Writer(flattener, depth, keepsHeaderMarks).write({ ...root, type: 'object' }, []);
