@@ -35,6 +35,12 @@ describe('connect', () => {
     expect(await cli.output(`connect weather --client ${client}`)).toContain('Bearer YOUR_API_KEY');
   });
 
+  test('--schemas portable is in the URL, which a shell leaves alone', async () => {
+    expect(await cli.output('connect weather --client claude-code --schemas portable')).toContain(
+      `'${gateway.url}/mcp/weather?schemas=portable'`,
+    );
+  });
+
   test("Claude Code's command keeps its words apart", () => {
     expect(CLIENTS['claude-code'].snippet(connectionTo('https://mcp.example.com/', 'a+b', "it's"))).toBe(
       "claude mcp add --transport http a-b https://mcp.example.com/mcp/a+b --header 'Authorization: Bearer it'\\''s'",

@@ -48,6 +48,16 @@ test.each([
   expect(warningsOf(schema)).toEqual([expect.stringContaining("doesn't enforce the pattern")]);
 });
 
+test.each(['(a', 'a)', '[a', '[a\\]'])('the pattern %s is refused, unless it was imported', (pattern) => {
+  expect(() => checkSchema(holding({ pattern }))).toThrow("its brackets don't pair");
+  expect(() => checkSchema(holding({ pattern }), 'inputSchema', { anyPattern: true })).not.toThrow();
+});
+
+test("the plan's warnings point to portable schemas", () => {
+  const schema = { type: 'object', properties: { $top: { enum: [''] }, all: { type: 'array' } }, anyOf: [{}] };
+  expect(warningsOf(schema)).toEqual(Array(4).fill(expect.stringContaining('?schemas=portable')));
+});
+
 const FOREIGN = { pattern: '^a++$' };
 test.each([
   [{ not: FOREIGN }, 'b'],
