@@ -70,9 +70,11 @@ export class Catalogue {
     return this.visible(toolkit, 'tools', await toolkit.tools());
   }
 
-  /** Whether another audience's `tools` differ. */
-  async toolsVary(toolkit: Toolkit): Promise<boolean> {
-    return (await toolkit.tools()).some(varies);
+  /** What a model may find, and whether that is the same for every audience. */
+  async searchable(toolkit: Toolkit): Promise<{ listed: Tool['listed'][]; isForAll: boolean }> {
+    const tools = await toolkit.tools();
+    const listed = this.visible(toolkit, 'tools', tools).map((tool) => tool.listed);
+    return { listed: listed.filter((each) => isMeantFor('model', each)), isForAll: !tools.some(varies) };
   }
 
   async offerings(toolkit: Toolkit, field: OfferingField): Promise<Offering[]> {

@@ -34,9 +34,10 @@ describe('overrides', () => {
     expect(await refusal(rig.importing(inline(['a'], { overrides: { a: { unset: ['config.nope'] } } })))).toMatch(
       /^400/,
     );
-    const { url } = rig.own(await startScripted({ 'tools/list': () => ({ tools: [TOOL, { ...TOOL, name: 'a b' }] }) }));
+    const wrong = { name: 'wrong', inputSchema: { type: 'object', 'x-mcp-header': 'A' } };
+    const { url } = rig.own(await startScripted({ 'tools/list': () => ({ tools: [TOOL, wrong] }) }));
     const plan = await rig.importing({ type: 'mcp', url, overrides: { '*': { title: 'Ours' } } });
-    expect(plan).toMatchObject({ added: ['tool'], skipped: [{ name: 'a b' }] });
+    expect(plan).toMatchObject({ added: ['tool'], skipped: [{ name: 'wrong' }] });
   });
 });
 

@@ -39,6 +39,10 @@ test.each([
 });
 
 test.each<[string, Script]>([
+  [
+    'stand beside a list that is left out',
+    { initialize: declaring({ tools: {}, prompts: {} }), 'prompts/list': () => ({}) },
+  ],
   ['are not declared', { initialize: declaring([]) }],
   [
     'stand beside a null list',

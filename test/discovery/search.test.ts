@@ -79,7 +79,14 @@ test("an index is built once for each version of a toolkit's tools", async () =>
     },
   });
   const found = async (...args) =>
-    (await searchTools(catalogueOf([]), toolkit(...args), { query: 'pay' })).structuredContent.tools[0].name;
+    (
+      await searchTools({
+        catalogue: catalogueOf([]),
+        toolkit: toolkit(...args),
+        arguments: { query: 'pay' },
+        client: { revision: '2025-11-25' },
+      })
+    ).structuredContent.tools[0].name;
   expect([await found('a', '1', 'pay_x'), await found('a', '1', 'pay_x'), loads]).toEqual(['pay_x', 'pay_x', 1]);
   expect([await found('a', '2', 'pay_y'), await found('b', '2', 'pay_z')]).toEqual(['pay_y', 'pay_z']);
 });

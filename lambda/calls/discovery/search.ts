@@ -2,7 +2,6 @@
 
 import { LRUCache } from 'lru-cache';
 import { type JsonObject, stringifyJson } from '../../core/json';
-import { isMeantFor } from '../../definitions/apps';
 import type { Toolkit } from '../../definitions/toolkit';
 import { textResult, toolError } from '../../mcp/rpc';
 import type { Call } from '../call';
@@ -47,9 +46,8 @@ async function indexOf(catalogue: Catalogue, toolkit: Toolkit): Promise<ToolInde
   const cached = indexes.get(forAll) ?? indexes.get(forAudience);
   if (cached) return cached;
 
-  const [tools, vary] = await Promise.all([catalogue.tools(toolkit), catalogue.toolsVary(toolkit)]);
-  const key = vary ? forAudience : forAll;
-  const listed = tools.map((tool) => tool.listed).filter((each) => isMeantFor('model', each));
+  const { listed, isForAll } = await catalogue.searchable(toolkit);
+  const key = isForAll ? forAll : forAudience;
   // A search that ran alongside may have built it meanwhile.
   const index = indexes.get(key) ?? new ToolIndex(listed);
   indexes.set(key, index);

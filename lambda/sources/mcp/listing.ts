@@ -43,7 +43,9 @@ export async function readListing(
       if (list === 'tools' && !isMissing) throw error;
       warnings.push({ name, reason: redactor.text(`the server refuses it, so it brings nothing: ${error.message}`) });
     };
-    const entries = redactor.json(await readList(lenient(upstream, list, onRefusal), list));
+    const entries = redactor.json(
+      await readList(lenient(upstream, list, isDeclared && list === 'tools', onRefusal), list),
+    );
     return identified(list, entries, skipped).map((entry) =>
       mendEntry(list, entry, (reason) => warnings.push({ name: String(entry[ID_FIELDS[list]]), reason })),
     );
@@ -59,17 +61,18 @@ export async function readListing(
   return { lists, capabilities, skipped, warnings };
 }
 
-/** Takes a list that is refused from its first page for empty, and so too Go's empty list, which is null. */
+/** Takes a list that is refused from its first page for empty, and so too Go's empty list, which is null or left out. */
 function lenient(
   upstream: Requester,
   list: ListName,
+  isVital: boolean,
   onRefusal: (method: string, error: RpcError | Refusal) => void,
 ): Requester {
   return {
     async request(method, params) {
       try {
         const page = await upstream.request(method, params);
-        return page[list] === null ? { ...page, [list]: [] } : page;
+        return page[list] === null || (page[list] === undefined && !isVital) ? { ...page, [list]: [] } : page;
       } catch (error) {
         const isRefused = error instanceof RpcError || (error instanceof Refusal && !error.transient);
         if (!isRefused || params.cursor !== undefined) throw error;
