@@ -190,3 +190,9 @@ test("a discriminator's defaultMapping takes a value that is missing or names no
     false,
   ]);
 });
+
+test('a choice between a read-only schema and null is read-only', () => {
+  const body = object({ id: { oneOf: [ref('Id'), { type: 'null' }] }, name: text });
+  const { schema } = convertOne({ requestBody: json(body) }, { Id: { ...text, readOnly: true } });
+  expect(schema.properties).toEqual({ name: text });
+});
