@@ -131,20 +131,23 @@ function ownFormats(description) {
   );
 }
 
-/**
- * Where the validator departs from OpenAPI. It takes a body for required unless it is told otherwise, heeds an `Accept`
- * parameter and `readOnly` on what is no property, puts defaults into a request before it judges it, and can compile
- * neither a `nullable` with no `type` nor a pattern with a needless escape.
- */
+/** Spells out, in the validator's copy, what OpenAPI says and the validator doesn't know. */
 function spelledOut(key, node) {
-  if (key === 'parameters' && Array.isArray(node)) {
-    const heeded = node.filter(({ name }) => !/^accept$/i.test(name));
-    return JSON.parse(JSON.stringify(heeded), (name, value) => (name === 'readOnly' ? undefined : value));
+  if (typeof node?.name === 'string' && typeof node.in === 'string' && !node.type) {
+    // These parameters are to be ignored.
+    if (node.in === 'header' && /^(accept|content-type)$/i.test(node.name))
+      return { name: node.name, in: 'header', schema: {} };
+    // It reads `ids[]=1` as `ids`. And `readOnly` means something only on a property.
+    const parameter = { ...node, name: node.name.replace(/\[\]$/, '') };
+    return JSON.parse(JSON.stringify(parameter), (name, value) => (name === 'readOnly' ? undefined : value));
   }
   if (key === 'schema' && node?.readOnly) delete node.readOnly;
+  // It can't compile an empty enum, a needless escape, or a `nullable` with no `type`.
+  if (node?.enum?.length === 0) return { ...node, enum: undefined, not: {} };
   if (key === 'pattern' && typeof node === 'string') {
     return node.replace(/\\./g, (pair) => (/[:_@#%&=!~,;'"<> ]/.test(pair[1]) ? pair[1] : pair));
   }
+  // It would put defaults into a request before judging it, and take a body for required.
   if (typeof node?.type === 'string' || [node?.type, node?.oneOf, node?.allOf].some(Array.isArray)) delete node.default;
   if (key === 'requestBodies') for (const body of Object.values(node)) body.required ??= false;
   if (key === 'requestBody' && node?.content) return { required: false, ...node };
