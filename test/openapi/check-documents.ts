@@ -137,8 +137,10 @@ function spelledOut(key, node) {
     // These parameters are to be ignored.
     if (node.in === 'header' && /^(accept|content-type)$/i.test(node.name))
       return { name: node.name, in: 'header', schema: {} };
-    // It reads `ids[]=1` as `ids`. And `readOnly` means something only on a property.
+    // It reads `ids[]=1` as a list `ids`. And `readOnly` means something only on a property.
     const parameter = { ...node, name: node.name.replace(/\[\]$/, '') };
+    if (parameter.name !== node.name && node.schema?.type === 'string')
+      parameter.schema = { type: 'array', items: node.schema };
     return JSON.parse(JSON.stringify(parameter), (name, value) => (name === 'readOnly' ? undefined : value));
   }
   if (key === 'schema' && node?.readOnly) delete node.readOnly;
