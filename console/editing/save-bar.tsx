@@ -1,4 +1,4 @@
-import { type ReactNode, useRef } from 'react';
+import { type ReactNode, useEffect, useRef } from 'react';
 import { Diff } from '../ui/diff';
 import { Action } from '../ui/fields';
 import { FormFailure } from '../ui/form-failure';
@@ -13,6 +13,10 @@ interface SaveBarProps {
 /** The end of an edit's form: why the last save didn't happen, and the button. */
 export function SaveBar({ edit: { noun, collision, error, busy }, verb, children }: SaveBarProps): ReactNode {
   const submit = useRef<HTMLButtonElement>(null);
+  // Enter may have been pressed in a field far above.
+  useEffect(() => {
+    if (collision || error) submit.current?.scrollIntoView({ block: 'nearest' });
+  }, [collision, error]);
   // A button of its own, so that neither Enter in a field nor a second press of the first can replace their change.
   const overrule = (): void => {
     collision?.overrule();

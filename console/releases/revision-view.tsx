@@ -1,4 +1,4 @@
-import type { ReactNode } from 'react';
+import { type ReactNode, useEffect, useState } from 'react';
 import { Link, useParams, useSearchParams } from 'react-router';
 import type { Comparison } from '../api/answers';
 import { useRead } from '../api/reads';
@@ -17,6 +17,9 @@ export function RevisionView(): ReactNode {
   const from = params.get('from') ?? undefined;
   const own = at + path`/revisions/${number}`;
   const isCurrent = number === String(current);
+  // It follows the URL without being made anew, which would lose the focus.
+  const [since, setSince] = useState('');
+  useEffect(() => setSince(from ?? String(Number(number) - 1)), [from, number]);
   return (
     <>
       <Heading
@@ -27,14 +30,14 @@ export function RevisionView(): ReactNode {
       >
         <Form className="inline-form" onSubmit={({ text }) => setParams({ from: text('from') ?? '' })}>
           <Input
-            key={`${number} ${from}`}
             name="from"
             label="Changes since revision"
             type="number"
             required
             min={0}
             max={current}
-            defaultValue={from ?? Number(number) - 1}
+            value={since}
+            onChange={({ target }) => setSince(target.value)}
           />
           <button type="submit">Compare</button>
         </Form>

@@ -23,12 +23,14 @@ export function ToolPicker({ tools, chosen, onChoose }: ToolPickerProps): ReactN
         <span className="muted" role="status">
           {chosen.size.toLocaleString('en-US')} of {count(tools.length, 'tool')} chosen
         </span>
-        <button type="button" onClick={() => onChoose(matches, true)}>
-          {search ? 'Choose matches' : 'Choose all'}
-        </button>
-        <button type="button" onClick={() => onChoose(matches, false)}>
-          {search ? 'Clear matches' : 'Clear all'}
-        </button>
+        <div className="actions">
+          <button type="button" onClick={() => onChoose(matches, true)}>
+            {search ? 'Choose matches' : 'Choose all'}
+          </button>
+          <button type="button" onClick={() => onChoose(matches, false)}>
+            {search ? 'Clear matches' : 'Clear all'}
+          </button>
+        </div>
       </div>
       {matches.length === 0 && <Empty title="No tool matches" />}
       <VirtualList key={search} label="Offered tools" items={matches}>

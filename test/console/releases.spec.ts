@@ -94,8 +94,9 @@ test('revisions are compared, and rolled back', async ({ page, gateway }) => {
   await link(page, 'Revision 3').click();
   await expect(region(page, 'Changes')).toContainText('1 tool added, 0 changed');
   await field(page, 'Changes since revision').fill('1');
-  await button(page, 'Compare').click();
+  await page.keyboard.press('Enter');
   await expect(region(page, 'Changes')).toContainText('1 tool added, 1 changed');
+  await expect(field(page, 'Changes since revision')).toBeFocused();
   await expect(page.locator('.diff .removed')).toHaveText('-  "description": "a",');
 
   await page.goto(`toolkits/${id}/revisions/1`);

@@ -66,6 +66,7 @@ test("Enter never replaces someone else's change", async ({ page, gateway }) => 
     await Promise.all([page.waitForResponse(`**${at}?*`), control.press('Enter')]);
     await expect(button(page, 'Save toolkit')).toHaveAttribute('aria-disabled', 'false');
     await expect(page.getByRole('alert')).toContainText('Theirs');
+    await expect(page.getByRole('alert')).toBeInViewport();
   }
   expect(await gateway.admin.get(at)).toMatchObject({ name: 'Theirs' });
   await inspect(page, 'collision');

@@ -70,3 +70,26 @@ test('a secret is added, replaced and deleted, unless it is in use', async ({ pa
   await expect(page.locator('main:focus-within')).toHaveCount(1);
   expect(await gateway.admin.get(`/api/toolkits/${id}/secrets`)).toEqual(['token']);
 });
+
+test('the longest names fit every view of a toolkit', async ({ page, gateway }) => {
+  const long = (letter: string, length = 64) => letter.repeat(length);
+  const [id, tool, source] = [long('k'), long('t'), long('s')];
+  const at = `/api/toolkits/${id}`;
+  const paths = { [`/${long('p', 200)}`]: { get: { operationId: tool, responses: {} } } };
+  const { url } = await gateway.backend(() => ({ openapi: '3.0.0', info: { title: 'API', version: '1' }, paths }));
+  await gateway.admin.post('/api/toolkits', { id, description: long('d', 200) });
+  await gateway.admin.post(`${at}/import`, { type: 'openapi', name: source, url: `${url}/${long('u', 200)}` });
+  await gateway.admin.put(`${at}/secrets/${long('n', 128)}`, { value: 'some-value' });
+
+  const views = ['tools', `tools/${tool}/edit`, 'revisions/2', 'import', `import/${source}/remove`, 'secrets'];
+  for (const [index, view] of views.entries()) {
+    await page.goto(`toolkits/${id}/${view}`);
+    await expect(link(page, 'Settings')).toBeVisible();
+    await inspect(page, `long ${index}`);
+  }
+  await link(page, 'Settings').click();
+  await button(page, 'Delete…').click();
+  await confirm(page, 'Delete toolkit');
+  await expect(button(page, `Restore ${id}`)).toBeVisible();
+  await inspect(page, 'long deleted');
+});

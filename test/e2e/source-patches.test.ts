@@ -1,4 +1,5 @@
 import { refusal } from '../admin/admin-app';
+import { operatorCommand } from '../support/signed-command';
 import { startTarget, type Target } from '../support/target';
 
 let target: Target;
@@ -28,12 +29,13 @@ async function imported() {
     include: { names: ['get_*'] },
     overrides: { get_a: { name: 'first' } },
   });
-  return { at: `/api/toolkits/${id}/sources/openapi`, connect };
+  return { id, at: `/api/toolkits/${id}/sources/openapi`, connect };
 }
 
 test('a patch keeps the credential, the selection, the overrides and the document', async () => {
-  const { at, connect } = await imported();
-  await target.admin.patch(at, { document: documentOf('get_a', 'get_b', 'drop_a') });
+  const { id, at, connect } = await imported();
+  const stdin = documentOf('get_a', 'get_b', 'drop_a');
+  await operatorCommand(target).output(`import ${id} - --update --yes`, { stdin });
   await target.admin.patch(at, { config: { headers: { 'X-Team': 'blue' } } });
   const client = await connect();
   expect((await client.toolNames()).sort()).toEqual(['first', 'get_b']);
