@@ -172,6 +172,8 @@ export class Catalogue {
         toolkit.resources(),
         toolkit.resourceTemplates(),
       ]);
+      // Any URI may be another spelling of one that is hidden from the caller.
+      if (!lists.flat().every(({ listed }) => view.shows(toolkit, 'resources', listed))) return [];
       return upstreams
         .filter(({ capabilities }) => capabilities.resources)
         .map((upstream) => {
