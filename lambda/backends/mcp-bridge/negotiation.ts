@@ -1,7 +1,7 @@
 /** Which revision to propose to an upstream: any that the gateway serves will do. */
 import { isJsonObject, type Json } from '../../core/json';
 import { REVISIONS, type Revision, TRAITS } from '../../mcp/revisions';
-import { RpcError } from '../../mcp/rpc';
+import { RPC_CODE, RpcError } from '../../mcp/rpc';
 import { isTurnedAway } from './refusal';
 
 /** An era's revisions, best first: the caller's own, then from the newest down. */
@@ -31,7 +31,9 @@ export async function negotiate<T>(
 
 function worthProposing(revisions: readonly Revision[], error: unknown): readonly Revision[] {
   if (!(error instanceof RpcError || isTurnedAway(error))) return [];
-  const data = (error instanceof RpcError ? error : error.answer)?.data;
+  const { code, data } = (error instanceof RpcError ? error : error.answer) ?? {};
   if (isJsonObject(data) && Array.isArray(data.supported)) return among(revisions, data.supported);
-  return /protocol.?version/i.test(error.message) ? revisions : [];
+  // Either may be about something else, but a handshake is safe to repeat.
+  const isBadRequest = isTurnedAway(error) && error.httpStatus === 400;
+  return isBadRequest || code === RPC_CODE.invalidParams ? revisions : [];
 }
