@@ -10,7 +10,7 @@ import { formatBytes, LIMITS } from '../../core/limits';
 import { pointerTokens } from '../../json-schema/local-ref';
 import { JOINED_FILES, type Joined, MAX_HOPS, objectAt, quoteRef, textAt, Unservable } from '../openapi/document';
 import { expansionFault, parseDocument } from '../openapi/parse';
-import { NeededRefs, type Part, type Slot } from './needed-refs';
+import { type Cell, NeededRefs, type Part } from './needed-refs';
 
 const AT_ONCE = 24;
 /** A `$ref` that doesn't start with `#`. A document without one is spared the search. */
@@ -25,12 +25,12 @@ const SCHEMA_NAME = /^(?!.*\.(json|ya?ml)$)[\w.-]+$/;
  */
 export type FileReader = (url: URL, count: (bytes: number) => void) => Promise<string>;
 
-interface Link {
+interface PendingRef {
   /** Holds the reference's text. */
-  readonly slot: Slot;
+  readonly cell: Cell;
   readonly url: URL;
   /** Holds the object that has the `$ref`. */
-  readonly place?: Slot;
+  readonly place?: Cell;
   readonly hops: number;
 }
 
@@ -39,7 +39,7 @@ interface File {
   /** The pointer to its content in the joined document. */
   readonly pointer: string;
   /** Its content, under the name that the pointer ends in. None until it is read, or if it can't be. */
-  slot?: Omit<Slot, 'part'>;
+  cell?: Omit<Cell, 'part'>;
 }
 
 /** Undefined if the document needs no other file. */
@@ -54,14 +54,14 @@ class Joiner {
   /** The file that each object was written in. */
   private readonly origins = new Map<object, URL>();
   private readonly needed = new NeededRefs(
-    (place) => this.link({ holder: place.holder[place.key] as JsonObject, key: '$ref', part: place.part }, place),
-    (slot) => SCHEMA_NAME.test(textAt(slot.holder[slot.key]) ?? '_') || this.link(slot),
+    (place) => this.enqueue({ holder: place.holder[place.key] as JsonObject, key: '$ref', part: place.part }, place),
+    (cell) => SCHEMA_NAME.test(textAt(cell.holder[cell.key]) ?? '_') || this.enqueue(cell),
   );
   /** What each reference was before it was made to point within the document. */
   private readonly targets = new Map<object, URL>();
   /** Made last, so that each pointer is followed through the files as they were written. */
-  private readonly placings: [place: Slot, value: Json | undefined][] = [];
-  private links: Link[] = [];
+  private readonly placings: [place: Cell, value: Json | undefined][] = [];
+  private pending: PendingRef[] = [];
   private bytes: number;
 
   constructor(
@@ -72,16 +72,16 @@ class Joiner {
     this.main = { root: parseDocument(text) };
     this.bytes = Buffer.byteLength(text);
     this.noteOrigin(this.main.root, url);
-    this.files.set(this.pathOf(url), { url, pointer: '#', slot: { holder: this.main, key: 'root' } });
+    this.files.set(this.pathOf(url), { url, pointer: '#', cell: { holder: this.main, key: 'root' } });
   }
 
   async join(): Promise<Joined> {
     this.needed.search({ holder: this.main, key: 'root', part: 'root' });
-    while (this.links.length > 0) {
-      const links = this.links;
-      this.links = [];
-      await this.readAll(links.map(({ url }) => url));
-      for (const link of links) this.follow(link);
+    while (this.pending.length > 0) {
+      const pending = this.pending;
+      this.pending = [];
+      await this.readAll(pending.map(({ url }) => url));
+      for (const ref of pending) this.follow(ref);
     }
     for (const [{ holder, key }, value] of this.placings.reverse()) {
       const { $ref: _ref, ...beside } = objectAt(holder[key]);
@@ -95,12 +95,12 @@ class Joiner {
     return { root, length: this.bytes };
   }
 
-  private link(slot: Slot, place?: Slot): void {
-    const url = this.urlOf(slot);
-    if (url) this.links.push({ slot, url, place, hops: 0 });
+  private enqueue(cell: Cell, place?: Cell): void {
+    const url = this.urlOf(cell);
+    if (url) this.pending.push({ cell, url, place, hops: 0 });
   }
 
-  private urlOf({ holder, key }: Omit<Slot, 'part'>): URL | undefined {
+  private urlOf({ holder, key }: Omit<Cell, 'part'>): URL | undefined {
     const known = key === '$ref' ? this.targets.get(holder) : undefined;
     if (known) return known;
     // A document that names itself may refer to itself, and to its neighbours, by that name.
@@ -114,27 +114,27 @@ class Joiner {
     return url;
   }
 
-  private follow(link: Link): void {
-    const { slot, url, place, hops } = link;
+  private follow(ref: PendingRef): void {
+    const { cell, url, place, hops } = ref;
     if (url.hash && !url.hash.startsWith('#/')) return;
     const file = this.files.get(this.pathOf(url)) as File;
     const pointer = url.hash.replace(/^#\/?$/, '');
-    slot.holder[slot.key] = file.pointer + pointer.slice(1);
+    cell.holder[cell.key] = file.pointer + pointer.slice(1);
 
-    const target = file.slot && this.find(file.slot, pointer, slot.part);
+    const target = file.cell && this.find(file.cell, pointer, cell.part);
     if (target instanceof URL && hops < MAX_HOPS) {
-      this.links.push({ ...link, url: target, hops: hops + 1 });
+      this.pending.push({ ...ref, url: target, hops: hops + 1 });
     } else if (!target || target instanceof URL) {
-      this.leaveUnresolved(link);
+      this.leaveUnresolved(ref);
     } else {
       const value = target.holder[target.key];
-      if (place && standsInPlace(slot.part, value)) this.placings.push([place, value]);
+      if (place && standsInPlace(cell.part, value)) this.placings.push([place, value]);
       this.needed.search(target);
     }
   }
 
   /** What a pointer names, or where to look instead if it leads through a `$ref`, as in `components/schemas`. */
-  private find(start: Omit<Slot, 'part'>, pointer: string, part: Part): Slot | URL | undefined {
+  private find(start: Omit<Cell, 'part'>, pointer: string, part: Part): Cell | URL | undefined {
     const refAt = (node: Json | undefined): URL | undefined =>
       isJsonObject(node) && typeof node.$ref === 'string' ? this.urlOf({ holder: node, key: '$ref' }) : undefined;
     let target = start;
@@ -152,7 +152,7 @@ class Joiner {
   }
 
   /** No `$ref` is looked for in place of a list or a map. As its member it is, and so what needs it is skipped. */
-  private leaveUnresolved({ slot: { holder, part }, place }: Link): void {
+  private leaveUnresolved({ cell: { holder, part }, place }: PendingRef): void {
     if (!place) return;
     if (LISTS.test(place.key)) this.placings.push([place, [holder]]);
     else if (part === 'names' && MAPS.test(place.key)) this.placings.push([place, { '*/*': holder }]);
@@ -199,7 +199,7 @@ class Joiner {
       const holder = { [name]: /\.(md|txt)$/i.test(file.url.pathname) ? text : parseDocument(text, what) };
       this.noteOrigin(holder[name], file.url);
       this.joined[path] = holder;
-      file.slot = { holder, key: name };
+      file.cell = { holder, key: name };
     } catch (error) {
       if (!(error instanceof GatewayError)) throw error;
       this.joined[path] = error.message;

@@ -9,7 +9,7 @@ export type Part =
   'root' | 'components' | 'fields' | 'names' | 'responses' | 'response' | 'types' | 'mapping' | 'value';
 
 /** A place that holds a value. */
-export interface Slot {
+export interface Cell {
   readonly holder: JsonObject;
   readonly key: string;
   readonly part: Part;
@@ -46,22 +46,22 @@ export class NeededRefs {
   private readonly seen = new Set<object>();
 
   /**
-   * @param onRef Gets each slot that holds an object with a `$ref`, once.
-   * @param onTarget Gets each slot where a discriminator names a schema.
+   * @param onRef Gets each cell that holds an object with a `$ref`, once.
+   * @param onTarget Gets each cell where a discriminator names a schema.
    */
   constructor(
-    private readonly onRef: (slot: Slot) => void,
-    private readonly onTarget: (slot: Slot) => void,
+    private readonly onRef: (cell: Cell) => void,
+    private readonly onTarget: (cell: Cell) => void,
   ) {}
 
-  search(slot: Slot): void {
-    const { holder, key, part } = slot;
+  search(cell: Cell): void {
+    const { holder, key, part } = cell;
     const node: Json | undefined = holder[key];
     if (!Array.isArray(node) && !isJsonObject(node)) return;
     if (this.seen.has(node)) return;
     this.seen.add(node);
     const members = node as JsonObject;
-    if (typeof members.$ref === 'string') this.onRef(slot);
+    if (typeof members.$ref === 'string') this.onRef(cell);
     for (const name of Object.keys(members)) {
       if (part === 'mapping' || (part === 'fields' && name === 'defaultMapping')) {
         this.onTarget({ holder: members, key: name, part: 'fields' });
