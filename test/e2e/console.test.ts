@@ -1,7 +1,5 @@
-import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { join } from 'node:path';
-import { eventually } from '../support/eventually';
+import { startConsoleCommand } from '../support/console-command';
 import { uniqueId } from '../support/site';
 import { startTarget, type Target } from '../support/target';
 
@@ -12,22 +10,7 @@ beforeAll(async () => {
 afterAll(() => target.close());
 
 test('`mcpgw console` acts as the operator, for the holder of its link alone', async () => {
-  const { credentials, region } = target.rehearsal ?? {};
-  const aws = credentials && {
-    AWS_ACCESS_KEY_ID: credentials.accessKeyId,
-    AWS_SECRET_ACCESS_KEY: credentials.secretAccessKey,
-    AWS_SESSION_TOKEN: credentials.sessionToken ?? '',
-    AWS_REGION: region,
-  };
-  const args = ['--import', 'tsx', join(__dirname, '../../bin/mcpgw.ts'), 'console', '--url', target.adminUrl];
-  const command = spawn(process.execPath, args, {
-    env: { ...process.env, ...aws },
-    stdio: ['ignore', 'pipe', 'inherit'],
-  });
-  target.own({ close: () => command.kill() });
-  let printed = '';
-  command.stdout.on('data', (chunk) => (printed += chunk));
-  const [, origin, token] = await eventually(() => /(http:\S+)\/console#token=(\S+)\n/.exec(printed) ?? false, 100_000);
+  const { command, origin, token } = await startConsoleCommand(target);
 
   const id = uniqueId();
   const send = (method: string, path: string, body?: object, headers = {}) =>

@@ -17,6 +17,7 @@ const TEST_MATCH = ['--testMatch=**/test/e2e/**/*.test.ts', '--testMatch=**/*.re
 const command = new Command('npm run rehearse --')
   .argument('[jest arguments...]', 'which tests to run; by default all')
   .option('--serve', 'run no tests: stay up, and print the URLs and credentials')
+  .option('--browser', 'then try tools in the console too, through the signed API')
   .addOption(new Option('--fault <name>', 'break the deployment on purpose').choices(Object.keys(FAULTS)))
   .allowUnknownOption()
   .parse();
@@ -35,10 +36,16 @@ async function rehearse(cloud: Cloud): Promise<boolean> {
 async function runTests(attachment: Attachment): Promise<boolean> {
   // One file at a time, because a test may kill a function or shorten its time-out.
   const args = [require.resolve('jest/bin/jest'), ...TEST_MATCH, '--runInBand', ...command.args];
-  const env = { ...process.env, [REHEARSAL_VARIABLE]: JSON.stringify(attachment) };
-  const jest = spawn(process.execPath, args, { cwd: REPOSITORY, env, stdio: 'inherit' });
-  void interrupted.then(() => jest.kill());
-  return (await once(jest, 'exit'))[0] === 0;
+  const run = async (program: string, ...programArgs: string[]): Promise<boolean> => {
+    const env = { ...process.env, [REHEARSAL_VARIABLE]: JSON.stringify(attachment) };
+    const child = spawn(program, programArgs, { cwd: REPOSITORY, env, stdio: 'inherit' });
+    void interrupted.then(() => child.kill());
+    return (await once(child, 'exit'))[0] === 0;
+  };
+  const passed = await run(process.execPath, ...args);
+  return passed && command.opts().browser
+    ? run('bash', '.ci/checks/console', 'signed.spec.ts', '--output=.cache/console-signed')
+    : passed;
 }
 
 async function stayUp(cloud: Cloud, { mcpUrl, adminUrl }: Attachment): Promise<boolean> {
