@@ -41,7 +41,10 @@ export const clipboard = (page: Page) => page.evaluate(() => navigator.clipboard
 /** No serious violation, and no sideways scrolling. A screenshot goes to .cache/console. */
 export async function inspect(page: Page, name: string) {
   await expect(page.locator('.loading')).toHaveCount(0);
-  await page.screenshot({ path: test.info().outputPath(`${name}.png`), fullPage: true });
+  // In Firefox a screenshot adds a style to the page, which its policy refuses.
+  if (test.info().project.name !== 'firefox') {
+    await page.screenshot({ path: test.info().outputPath(`${name}.png`), fullPage: true });
+  }
   const { violations } = await new AxeBuilder({ page }).setLegacyMode().analyze();
   const serious = violations.filter(({ impact }) => impact === 'serious' || impact === 'critical');
   expect.soft(serious.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${name}: ${id} ${html}`))).toEqual([]);
