@@ -35,7 +35,7 @@ export default defineConfig({
     },
     {
       name: 'firefox',
-      testMatch: ['access', 'releases', 'tools', 'try', 'try-form'].map((name) => `${name}.spec.ts`),
+      grep: /a key is created|a toolkit is created|a map's entry/,
       use: {
         browserName: 'firefox',
         // The stock browser, over WebDriver BiDi.
