@@ -35,7 +35,7 @@ export default defineConfig({
     },
     {
       name: 'firefox',
-      grep: /a key is created|a toolkit is created|a map's entry/,
+      grep: /a key is created, copied|a toolkit is created|OpenAPI document are|records are filtered|a map's entry/,
       use: {
         browserName: 'firefox',
         // The stock browser, over WebDriver BiDi.

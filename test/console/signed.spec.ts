@@ -42,7 +42,7 @@ test('a gRPC tool is tried, with a 64-bit number and an enum', async ({ page }) 
   await target.admin.post(`/api/toolkits/${id}/import`, { type: 'grpc', url: shop.url });
   await page.goto(`${served.origin}/console/toolkits/${id}/tools/Orders_Echo`);
   await page.getByRole('group', { name: 'orderId' }).first().getByLabel('Value').fill('9007199254740993');
-  await field(page, 'state').first().selectOption('SHIPPED');
+  await page.getByRole('group', { name: 'state' }).first().getByLabel('Value').selectOption('SHIPPED');
   await button(page, 'Call tool').click();
   await expect(region(page, 'Result')).toContainText(/OK.*"orderId": "9007199254740993".*"state": "SHIPPED"/s);
 });
