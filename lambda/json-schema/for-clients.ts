@@ -12,8 +12,8 @@ import { withNullAsBranch, withoutPatterns, withoutRulesBesideRef } from './unen
 import { isInteger } from './validate/decimal';
 import { withNumericBounds } from './validate/prepare';
 
-const CHECKED_FORMAT =
-  /^((iso-)?(date-)?time|date|duration|ur[il]|uri-(reference|template)|email|hostname|ipv[46]|regex|uuid|(relative-)?json-pointer(-uri-fragment)?|byte|int(32|64))$/;
+const STRING_FORMAT =
+  /^((iso-)?(date-)?time|date|duration|ur[il]|uri-(reference|template)|email|hostname|ipv[46]|regex|uuid|(relative-)?json-pointer(-uri-fragment)?|byte)$/;
 const FORMAT_BOUNDS = ['formatMinimum', 'formatMaximum', 'formatExclusiveMinimum', 'formatExclusiveMaximum'];
 const KNOWN_DIALECT = /^https?:\/\/json-schema\.org\/(draft-0[67]|draft\/(2019-09|2020-12))\/schema#?$/;
 const DRAFT_07 = 'http://json-schema.org/draft-07/schema#';
@@ -44,7 +44,15 @@ export function forClients(schema: JsonObject): JsonObject {
 }
 
 const withFormatAsNote: Edit = (schema) =>
-  CHECKED_FORMAT.test(String(schema.format)) ? { ...without(schema, 'format'), 'x-format': schema.format } : schema;
+  mayBreakFormat(schema) ? { ...without(schema, 'format'), 'x-format': schema.format } : schema;
+
+/** The clients check a format only on values of its own type, and take any integer for an `int64`. */
+function mayBreakFormat({ format, type = ['string', 'number'] }: JsonObject): boolean {
+  const types = [type].flat();
+  if (format === 'int32') return types.includes('number') || types.includes('integer');
+  if (format === 'int64') return types.includes('number');
+  return STRING_FORMAT.test(String(format)) && types.includes('string');
+}
 
 const withoutMisreadRules: Edit = (schema) => {
   const { multipleOf, prefixItems, enum: choices } = schema;

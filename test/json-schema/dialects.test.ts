@@ -96,6 +96,8 @@ describe("the official clients' validators", () => {
     [{ nullable: false, type: ['string', 'null'] }, 'a', {}],
     [{ type: 'string', format: 'date-time' }, '2026-01-01 10:00', {}],
     [{ type: 'integer', format: 'int32' }, 2 ** 40, {}],
+    [{ type: 'number', format: 'int64' }, 1.5, {}],
+    [{ format: 'email' }, 'nobody', {}],
     [{ type: 'string', formatMinimum: '2026-01-01' }, 'a', {}],
     [{ id: 'old', minimum: 1, exclusiveMinimum: true }, 2, { $schema: 'http://json-schema.org/draft-04/schema#' }],
     [{ multipleOf: 0.01 }, 19.99, {}],
@@ -109,6 +111,16 @@ describe("the official clients' validators", () => {
     expect(takes(schema, value)).toBe(true);
     expect(verdicts(schema, value)).not.toEqual([true, true]);
     expect(verdicts(forClients(schema), value)).toEqual([true, true]);
+  });
+
+  test.each([
+    [{ type: 'integer', format: 'int64' }, 2 ** 70],
+    [{ type: 'string', format: 'int64' }, 'many'],
+    [{ type: ['integer', 'null'], format: 'date-time' }, 1],
+  ])('are given %j as it is, since no valid result breaks that format', (x, value) => {
+    const schema = holding(x);
+    expect(verdicts(schema, value)).toEqual([true, true]);
+    expect(forClients(schema)).toBe(schema);
   });
 
   test('keep apart two schemas that share an $id', () => {
