@@ -39,6 +39,8 @@ export interface Call extends CallContext {
   readonly arguments: JsonObject;
   /** The request's params, such as `_meta` and `inputResponses`, for a bridge to pass on. */
   readonly params: JsonObject;
+  /** For a resource that is in no list, the server that named it. */
+  readonly namedBy?: Upstream;
 }
 
 export interface RecordedCall extends Call {

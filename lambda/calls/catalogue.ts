@@ -8,12 +8,12 @@ import type { JsonObject } from '../core/json';
 import { legalName } from '../core/legal-name';
 import { isMeantFor, viewsOf } from '../definitions/apps';
 import { type Audience, audienceOf, listedTo, varies } from '../definitions/audience';
+import type { Upstream } from '../definitions/content';
 import type { ListKind, Offering, Tool, Toolkit } from '../definitions/toolkit';
 import type { ClientProfile } from '../mcp/client';
 import { appAliases, appServers, meantByApp } from './app-tools';
 import { CALL_TOOL, isDiscovery, SEARCH_TOOL } from './discovery/listing';
 import { type Located, locate, shownName } from './names';
-import { type ResourceServer, serversToAsk, viewServer } from './unlisted-resources';
 import { matchesTemplate } from './uri-template';
 
 export type OfferingField = 'prompts' | 'resources' | 'resourceTemplates';
@@ -21,6 +21,11 @@ export type ListField = 'tools' | OfferingField;
 
 export interface LocatedOffering extends Located {
   readonly offering: Offering;
+}
+
+export interface ResourceServer {
+  readonly toolkit: Toolkit;
+  readonly upstream: Upstream;
 }
 
 export function kindOf(field: ListField): ListKind {
@@ -131,10 +136,8 @@ export class Catalogue {
   /** A listed resource wins over a template, and an earlier toolkit over a later one. Its name is its URI or template. */
   async locateResource(uri: string): Promise<LocatedOffering | undefined> {
     for (const field of ['resources', 'resourceTemplates'] as const) {
-      const serves = ({ listed }: Offering): boolean =>
-        field === 'resources' ? listed.uri === uri : matchesTemplate(String(listed.uriTemplate), uri);
       for (const toolkit of this.toolkits) {
-        const offering = (await this.offerings(toolkit, field)).find(serves);
+        const offering = (await this.offerings(toolkit, field)).find(({ listed }) => serves(listed, uri));
         if (offering) return { toolkit, name: addressOf(offering.listed), offering };
       }
     }
@@ -158,30 +161,28 @@ export class Catalogue {
     );
   }
 
-  /** The servers to ask, in turn, for a URI that `locateResource` doesn't find. */
-  async unlistedResource(uri: string): Promise<ResourceServer[]> {
-    const { view, caller } = this.clearance;
-    const toolkits = this.toolkits.filter((toolkit) => view.shows(toolkit, 'resources', { uri }));
-    for (const toolkit of toolkits) {
-      const server = viewServer(toolkit, await this.tools(toolkit), uri);
-      if (server) return [server];
-    }
-    const servers = toolkits.map(async (toolkit) => {
-      const [{ upstreams }, ...lists] = await Promise.all([
-        toolkit.settings(),
+  /** For a URI that `locateResource` doesn't find: the server that names it as a view, or lists it to other audiences. */
+  async unlistedResource(uri: string): Promise<ResourceServer | undefined> {
+    for (const toolkit of this.toolkitsShowing(uri)) {
+      const [tools, ...lists] = await Promise.all([
+        this.tools(toolkit),
         toolkit.resources(),
         toolkit.resourceTemplates(),
       ]);
-      // Any URI may be another spelling of one that is hidden from the caller.
-      if (!lists.flat().every(({ listed }) => view.shows(toolkit, 'resources', listed))) return [];
-      return upstreams
-        .filter(({ capabilities }) => capabilities.resources)
-        .map((upstream) => {
-          const own = lists.flat().filter((each) => each.upstream.url === upstream.url);
-          return { toolkit, upstream, addresses: own.map(({ listed }) => addressOf(listed)) };
-        });
-    });
-    return serversToAsk(caller, uri, (await Promise.all(servers)).flat());
+      const tool = tools.find((each) => each.endpoint_type === 'mcp-bridge' && viewsOf(each.listed).includes(uri));
+      if (tool)
+        return { toolkit, upstream: { url: tool.endpoint_url as string, config: tool.config, capabilities: {} } };
+      const offering = lists.flat().find(({ listed }) => serves(listed, uri));
+      if (offering && this.clearance.view.shows(toolkit, 'resources', offering.listed)) {
+        return { toolkit, upstream: offering.upstream };
+      }
+    }
+    return undefined;
+  }
+
+  /** Those in which the caller may read this URI, if they have it. */
+  toolkitsShowing(uri: string): Toolkit[] {
+    return this.toolkits.filter((toolkit) => this.clearance.view.shows(toolkit, 'resources', { uri }));
   }
 
   private get showsApps(): boolean {
@@ -210,6 +211,10 @@ export class Catalogue {
     const viewed = hasViews ? (await all()).filter((each) => viewsOf(each).length > 0 && !isDiscovery(each.name)) : [];
     return [SEARCH_TOOL, CALL_TOOL, ...viewed];
   }
+}
+
+function serves(listed: JsonObject, uri: string): boolean {
+  return listed.uri === undefined ? matchesTemplate(String(listed.uriTemplate), uri) : listed.uri === uri;
 }
 
 function addressOf({ uri, uriTemplate }: JsonObject): string {

@@ -7,9 +7,11 @@ import type { Toolkit, ToolkitReader } from '../definitions/toolkit';
 import { createOutbound } from '../outbound/create-outbound';
 import type { Platform } from '../store/platform';
 import type { Call, CallContext, CallServices, Outcome } from './call';
+import type { ResourceServer } from './catalogue';
 import { Chain } from './chain';
 import { runCall } from './pipeline';
 import { explainFailure } from './steps/explain-failure';
+import { linkingServer } from './steps/links';
 import { record } from './steps/record';
 import { redact } from './steps/redact';
 import { signIn } from './steps/sign-in';
@@ -25,6 +27,8 @@ export interface Calls {
   run(call: Call): Promise<Outcome>;
   /** For a call that the gateway itself answers or refuses. It has a record like any other, and reaches no backend. */
   answer(call: Call, outcome: () => Promise<Outcome>, callee?: Callee): Promise<Outcome>;
+  /** The server whose result gave the caller this URI. */
+  linkingServer(context: CallContext, uri: string): Promise<ResourceServer | undefined>;
   /**
    * Subscribes upstream, and passes each `notifications/resources/updated` to `context.client.notify` until
    * `context.signal` aborts, when it resolves. It rejects if the subscription can't be made or is lost.
@@ -52,6 +56,8 @@ export function createCalls(platform: Platform, registry: ToolkitReader, audit: 
         },
         services,
       ),
+
+    linkingServer: (context, uri) => linkingServer(platform, context, uri),
 
     async watch(context, { toolkit, upstream, uris }) {
       const subscribe = new Chain(explainFailure)

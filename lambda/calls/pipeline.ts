@@ -5,6 +5,7 @@ import { keepDeadline } from './steps/deadline';
 import { explainFailure } from './steps/explain-failure';
 import { find } from './steps/find';
 import { addFixedArguments } from './steps/fixed-arguments';
+import { noteLinks } from './steps/links';
 import { loadBackend } from './steps/load-backend';
 import { record } from './steps/record';
 import { redact } from './steps/redact';
@@ -20,6 +21,7 @@ export const runCall = new Chain(record) // Outermost, so that refusals are reco
   .add(validate)
   .add(addFixedArguments)
   // A check goes here: it sees what the backend would get, though never a secret's value.
+  .add(noteLinks)
   .add(loadBackend)
   .add(keepDeadline)
   .add(retry)

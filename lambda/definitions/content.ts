@@ -46,6 +46,7 @@ export interface ToolkitSettings extends Readonly<SettingsDocument> {
 
 /** An MCP server that prompts and resources were imported from. */
 export interface Upstream {
+  readonly source?: string;
   readonly url: string;
   readonly config?: ToolConfig;
   /** What it declared when it was last read. */

@@ -6,7 +6,6 @@ import { CALL_TOOL, isDiscovery, SEARCH_TOOL } from '../calls/discovery/listing'
 import { notFoundIn, shownName } from '../calls/names';
 import { NotInCatalogue } from '../calls/steps/find';
 import { repaired } from '../calls/steps/repair';
-import { noteLinks } from '../calls/unlisted-resources';
 import { isJsonObject, type JsonObject } from '../core/json';
 import { quote } from '../core/names';
 import { isMeantFor } from '../definitions/apps';
@@ -37,7 +36,7 @@ export async function answerToolCall(services: Services, exchange: Exchange, par
 
   const call = toolCall(exchange, located, args, rest);
   const { toolkit, name } = located;
-  if (!isDiscovery(name) || (await toolkit.settings()).discovery !== 'search') return run(services, call);
+  if (!isDiscovery(name) || (await toolkit.settings()).discovery !== 'search') return calls.run(call);
   const { inputSchema } = name === CALL_TOOL.name ? CALL_TOOL : SEARCH_TOOL;
   const mended = { ...call, arguments: await repaired(inputSchema, args) };
   if (name === CALL_TOOL.name) return callFoundTool(services, mended);
@@ -45,14 +44,7 @@ export async function answerToolCall(services: Services, exchange: Exchange, par
   return calls.answer(mended, () => searchTools(mended), { inputSchema });
 }
 
-async function run({ calls }: Services, call: Call): Promise<JsonObject> {
-  const result = await calls.run(call);
-  noteLinks(call.caller, call.toolkit, result);
-  return result;
-}
-
-async function callFoundTool(services: Services, call: Call): Promise<JsonObject> {
-  const { calls } = services;
+async function callFoundTool({ calls }: Services, call: Call): Promise<JsonObject> {
   const { name, arguments: given } = call.arguments;
   const args = given ?? {};
   if (typeof name !== 'string' || !isJsonObject(args)) {
@@ -64,9 +56,7 @@ async function callFoundTool(services: Services, call: Call): Promise<JsonObject
   // A host keeps its model from an app's own tools, but can't see into this one's arguments.
   const tool = await catalogue.calledTool(toolkit, name);
   const isHidden = tool && !isMeantFor('model', tool.listed);
-  const outcome = isHidden
-    ? calls.answer(inner, () => Promise.reject(new NotInCatalogue(inner)))
-    : run(services, inner);
+  const outcome = isHidden ? calls.answer(inner, () => Promise.reject(new NotInCatalogue(inner))) : calls.run(inner);
   return outcome.catch((error) => {
     // Here the name is an argument, so a wrong one is an error that the model gets to read.
     if (error instanceof NotInCatalogue) return toolError(`${error.message}. Find tools with ${SEARCH_TOOL.name}.`);

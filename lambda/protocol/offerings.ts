@@ -2,7 +2,6 @@
 import type { Call, Operation } from '../calls/call';
 import type { LocatedOffering } from '../calls/catalogue';
 import { type Located, notFoundIn } from '../calls/names';
-import { askInTurn, noteLinks } from '../calls/unlisted-resources';
 import { isJsonObject, type Json, type JsonObject } from '../core/json';
 import { quote } from '../core/names';
 import type { Toolkit } from '../definitions/toolkit';
@@ -20,27 +19,23 @@ export async function getPrompt(services: Services, exchange: Exchange, params: 
   if (!prompt)
     return refuse(services, exchange, asked, name, () => promptNotFound(exchange, requireText(params, 'name')));
   const sent = { ...params, name: upstreamName(prompt) };
-  const result = await services.calls.run(callOf(exchange, asked, prompt, isJsonObject(args) ? args : {}, sent));
-  noteLinks(exchange.caller, prompt.toolkit, result);
-  return result;
+  return services.calls.run(callOf(exchange, asked, prompt, isJsonObject(args) ? args : {}, sent));
 }
 
 export async function readResource(services: Services, exchange: Exchange, params: JsonObject): Promise<JsonObject> {
   const asked = { method: 'resources/read', subject: 'resource' } as const;
   const { uri } = params;
-  const places = typeof uri === 'string' ? await placesOf(exchange, uri) : [];
-  if (places.length === 0)
-    return refuse(services, exchange, asked, uri, () => resourceNotFound(exchange, requireText(params, 'uri')));
-  return askInTurn(places, exchange.signal, (place) =>
-    services.calls.run(callOf(exchange, asked, place, { uri }, params)),
-  );
-}
-
-async function placesOf({ catalogue }: Exchange, uri: string): Promise<Located[]> {
-  const listed = await catalogue.locateResource(uri);
-  if (listed) return [listed];
-  const toolkits = new Set((await catalogue.unlistedResource(uri)).map(({ toolkit }) => toolkit));
-  return Array.from(toolkits, (toolkit) => ({ toolkit, name: uri }));
+  const [{ calls }, { catalogue }] = [services, exchange];
+  if (typeof uri === 'string') {
+    const listed = await catalogue.locateResource(uri);
+    if (listed) return calls.run(callOf(exchange, asked, listed, { uri }, params));
+    const server = (await catalogue.unlistedResource(uri)) ?? (await calls.linkingServer(exchange, uri));
+    if (server) {
+      const call = callOf(exchange, asked, { toolkit: server.toolkit, name: uri }, { uri }, params);
+      return calls.run({ ...call, namedBy: server.upstream });
+    }
+  }
+  return refuse(services, exchange, asked, uri, () => resourceNotFound(exchange, requireText(params, 'uri')));
 }
 
 export async function complete({ calls }: Services, exchange: Exchange, params: JsonObject): Promise<JsonObject> {

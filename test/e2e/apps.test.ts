@@ -85,24 +85,21 @@ test('a toolkit without apps declares no extension', async () => {
 describe('a URI that is in no list', () => {
   const listing = (name: string) => ({ resources: [{ uri: `${name}://listed`, name }] });
 
-  test('is read from the toolkit that linked to it', async () => {
-    const kits = [await appToolkit('one', listing('one')), await appToolkit('two')];
-    const caller = await connectTo(kits);
+  test.each(['streamable', 'stateless'])('is read on %s from the toolkit that linked to it', async (transport) => {
+    const kits = [await appToolkit('one', listing('two')), await appToolkit('two')];
+    const caller = await connectTo(kits, { transport });
     const { content } = await caller.call(`${kits[1].id}__link`);
+    await target.rehearsal?.kill('gateway');
     expect(await read(caller, content[0].uri)).toBe('two serves two://made');
     expect(kits[0].reads()).toEqual([]);
   });
 
-  test('goes to no other team if one lists its kind, even when it is missing there', async () => {
+  test('goes to no server unless this caller was given it', async () => {
     const kits = [await appToolkit('one', listing('one')), await appToolkit('two', listing('two'))];
-    const caller = await connectTo(kits);
-    expect(await read(caller, 'two://made')).toBe('two serves two://made');
-    await expect(read(caller, 'two://gone')).rejects.toMatchObject({ code: -32002 });
-    expect(kits[0].reads()).toEqual([]);
-  });
-
-  test('is found by a process that saw no link', async () => {
-    const caller = await connectTo([await appToolkit('one'), await appToolkit('two')]);
-    expect(await read(caller, 'two://made')).toBe('two serves two://made');
+    const [given, other] = [await connectTo(kits), await connectTo(kits)];
+    await given.call(`${kits[1].id}__link`);
+    await expect(read(given, 'two://guessed')).rejects.toMatchObject({ code: -32002 });
+    await expect(read(other, 'two://made')).rejects.toMatchObject({ code: -32002 });
+    expect(kits.flatMap((kit) => kit.reads())).toEqual([]);
   });
 });

@@ -79,7 +79,7 @@ test('prompts and resources are recorded, found or not', async () => {
   await client.getPrompt({ name: 'up_hello', arguments: { name: 'Bo' } });
   for (const uri of [NOTE, 'notes://day/monday']) await client.readResource({ uri });
   await expect(client.getPrompt({ name: 'absent', arguments: { name: 'Bo' } })).rejects.toThrow('not found');
-  await expect(client.readResource({ uri: 'absent://never' })).rejects.toThrow('not found');
+  await expect(client.readResource({ uri: 'absent://x' })).rejects.toThrow('not found');
   await expect(client.getPrompt({ name: 7 })).rejects.toThrow('must be a string');
 
   expect((await recordsOf(kit.id, 6)).reverse()).toMatchObject([
@@ -87,7 +87,7 @@ test('prompts and resources are recorded, found or not', async () => {
     { method: 'resources/read', tool_name: NOTE, result_text: `[resource ${NOTE}]\nText of ${NOTE}`, is_error: false },
     { method: 'resources/read', tool_name: 'notes://day/{day}', arguments: '{"uri":"notes://day/monday"}' },
     { method: 'prompts/get', tool_name: 'absent', arguments: '{}', is_error: true },
-    { method: 'resources/read', tool_name: 'absent://never', is_error: true },
+    { method: 'resources/read', tool_name: 'absent://x', is_error: true },
     { method: 'prompts/get', tool_name: '', is_error: true },
   ]);
   expect(await read(kit.id, { method: 'prompts/get' })).toHaveLength(3);

@@ -1,5 +1,5 @@
 import { REVISIONS } from '../../lambda/mcp/revisions';
-import { rpcError, startScripted } from '../fixtures/mcp/scripted';
+import { startScripted } from '../fixtures/mcp/scripted';
 import { schemaChecker } from '../fixtures/published-schemas';
 import { rpc, STATELESS, Wire } from '../fixtures/wire';
 import { eventually } from '../support/eventually';
@@ -37,10 +37,7 @@ beforeAll(async () => {
       'prompts/get': () => ({ messages: EVERY_BLOCK.map((content) => ({ role: 'user', content })) }),
       'resources/list': () => ({ resources: [{ uri: 'file:///a.txt', name: 'a' }] }),
       'resources/templates/list': () => ({ resourceTemplates: [{ uriTemplate: 'db://{id}', name: 'row' }] }),
-      'resources/read': ({ id, params }, response) =>
-        params.uri === 'file:///absent'
-          ? rpcError(response, 200, id, { code: -32002, message: 'Not found' })
-          : { contents: [{ uri: params.uri, text: 'a' }] },
+      'resources/read': ({ params }) => ({ contents: [{ uri: params.uri, text: 'a' }] }),
       'completion/complete': () => ({ completion: { values: ['a'] } }),
     }),
   );
@@ -108,18 +105,8 @@ describe.each(REVISIONS)('a client of %s', (revision) => {
   });
 
   test('is told of an unknown resource with its revision’s code', async () => {
-    const response = await ask('resources/read', { uri: 'file:///absent' });
+    const response = await ask('resources/read', { uri: 'file:///etc/passwd' });
     expect([response.error.code, faults('JSONRPCMessage', response)]).toEqual([stateless ? -32602 : -32002, []]);
-  });
-
-  test('gets that code too where there is no server to ask', async () => {
-    const bare = new Wire(gateway.url, (await gateway.toolkit()).id);
-    if (!stateless) await bare.initialize(revision);
-    const params = { uri: 'file:///absent' };
-    const { json } = await (stateless
-      ? bare.stateless('resources/read', params)
-      : bare.post(rpc('resources/read', params)));
-    expect(json.error.code).toBe(stateless ? -32602 : -32002);
   });
 
   test('can read the notifications', async () => {

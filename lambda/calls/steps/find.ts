@@ -4,9 +4,8 @@ import { mergeConfig } from '../../definitions/tool-config';
 import type { Toolkit } from '../../definitions/toolkit';
 import { RPC_CODE, RpcError } from '../../mcp/rpc';
 import { DEFAULT_TIMEOUT_MS } from '../../outbound/config';
-import type { Call, CallServices, FoundCall, Outcome, RecordedCall, Step } from '../call';
+import type { Call, CallServices, FoundCall, RecordedCall, Step } from '../call';
 import { notFoundIn } from '../names';
-import { askInTurn } from '../unlisted-resources';
 
 const SUBJECTS = { tool: 'Tool', prompt: 'Prompt', resource: 'Resource' } as const;
 
@@ -17,15 +16,12 @@ export class NotInCatalogue extends RpcError {
 }
 
 export const find: Step<RecordedCall, FoundCall> = async (call, next, services) => {
-  const pass = async (found: FoundCall): Promise<Outcome> => {
-    const listed: JsonObject = found.tool?.listed ?? {};
-    const { inputSchema, outputSchema } = listed;
-    const timeoutMs = found.config.timeout_ms ?? DEFAULT_TIMEOUT_MS;
-    await call.identify({ toolkit: found.toolkit, callee: { inputSchema, outputSchema, timeoutMs } });
-    return next(found);
-  };
-  if (call.operation.subject === 'tool') return pass(await findTool(call, services));
-  return askInTurn(await findOffering(call), call.signal, pass);
+  const found = call.operation.subject === 'tool' ? await findTool(call, services) : await findOffering(call);
+  const listed: JsonObject = found.tool?.listed ?? {};
+  const { inputSchema, outputSchema } = listed;
+  const timeoutMs = found.config.timeout_ms ?? DEFAULT_TIMEOUT_MS;
+  await call.identify({ toolkit: found.toolkit, callee: { inputSchema, outputSchema, timeoutMs } });
+  return next(found);
 };
 
 async function findTool(call: Call, { registry }: CallServices): Promise<FoundCall> {
@@ -45,15 +41,12 @@ async function findTool(call: Call, { registry }: CallServices): Promise<FoundCa
   throw new NotInCatalogue(call);
 }
 
-/** There are several only for a URI that is in no list. */
-async function findOffering(call: Call): Promise<FoundCall[]> {
-  const { catalogue, toolkit, operation } = call;
+async function findOffering(call: Call): Promise<FoundCall> {
+  const { catalogue, toolkit, operation, namedBy } = call;
   const located = { toolkit, name: operation.name };
-  const offering = await (operation.subject === 'prompt' ? catalogue.prompt(located) : catalogue.resource(located));
-  const isUnlisted = !offering && operation.method === 'resources/read';
-  const servers = isUnlisted ? await catalogue.unlistedResource(operation.name) : [];
-  const own = offering ? [offering] : servers.filter((server) => server.toolkit === toolkit);
-  if (own.length === 0) throw new NotInCatalogue(call);
-  const { config } = await toolkit.settings();
-  return own.map(({ upstream }) => ({ ...call, upstream, config: mergeConfig(config, upstream.config) }));
+  const upstream =
+    namedBy ??
+    (await (operation.subject === 'prompt' ? catalogue.prompt(located) : catalogue.resource(located)))?.upstream;
+  if (!upstream) throw new NotInCatalogue(call);
+  return { ...call, upstream, config: mergeConfig((await toolkit.settings()).config, upstream.config) };
 }
