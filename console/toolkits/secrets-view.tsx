@@ -1,5 +1,5 @@
 import { type ReactNode, useRef, useState } from 'react';
-import { LITERAL_PREFIX, referenceTo } from '../../lambda/secrets/references';
+import { isMoved, referenceTo } from '../../lambda/secrets/references';
 import { useAction } from '../api/action';
 import { useRead } from '../api/reads';
 import { path, request } from '../api/request';
@@ -32,7 +32,7 @@ export function SecretsView(): ReactNode {
               <div key={name} className="line">
                 <div className="grow">
                   <code className="clip">{name}</code>
-                  {name.startsWith(LITERAL_PREFIX) && <small>A credential that was written in a definition</small>}
+                  {isMoved(name) && <small>A credential that was written in a definition</small>}
                 </div>
                 <button type="button" className="danger" aria-label={`Delete ${name}`} onClick={() => setDoomed(name)}>
                   Delete…

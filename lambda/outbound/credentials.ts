@@ -7,7 +7,7 @@ import { quote } from '../core/names';
 import { attributeText, refuseAttribute } from '../secrets/caller-attributes';
 import { placedLiterals } from '../secrets/literals';
 import { Redactor } from '../secrets/redactor';
-import { type CredentialHolder, LITERAL_PREFIX, mapTexts, REFERENCE, referencesIn } from '../secrets/references';
+import { type CredentialHolder, isMoved, mapTexts, REFERENCE, referencesIn } from '../secrets/references';
 import type { SecretOwner, SecretStore } from '../secrets/secret-store';
 import { namesCredential, SCHEME } from '../secrets/signs';
 import type { Sent } from '../secrets/standing';
@@ -181,7 +181,7 @@ export class Credentials {
       // A value that was piped in from a file ends in a line break which is no part of it.
       const value = stored.trim();
       const encoded = encode?.(value) ?? value;
-      const secret = name.startsWith(LITERAL_PREFIX) ? undefined : name;
+      const secret = isMoved(name) ? undefined : name;
       if (where) this.note({ ...where, value, secret }, encoded);
       return [name, encoded];
     });

@@ -9,7 +9,7 @@ import { sealLiterals } from '../secrets/literals';
 import { type Misspelling, misspellingsIn } from '../secrets/misspellings';
 import { type CredentialHolder, secretNames, templatesOf } from '../secrets/references';
 import { createSecretStore, type SecretStore } from '../secrets/secret-store';
-import type { Platform } from '../store/platform';
+import type { WriteContext } from './context';
 import type { Difference } from './drafts/draft';
 
 /** The parts of a source that may hold credentials. */
@@ -50,12 +50,13 @@ export class Credentials {
   private readonly secrets: SecretStore;
   private readonly literals = new Map<string, string>();
   private readonly misspellings: Misspelling[] = [];
+  private storedNames?: Promise<ReadonlySet<string>>;
 
   constructor(
-    platform: Platform,
+    private readonly parts: WriteContext['parts'],
     private readonly id: string,
   ) {
-    this.secrets = createSecretStore(platform);
+    this.secrets = createSecretStore(parts);
   }
 
   get hasLiterals(): boolean {
@@ -64,7 +65,7 @@ export class Credentials {
 
   async seal<Holder extends CredentialHolder>(holder: Holder): Promise<Holder> {
     this.noteMisspellings(holder);
-    const sealed = await sealLiterals(this.secrets, this.id, holder);
+    const sealed = await sealLiterals(this.secrets, this.id, holder, () => (this.storedNames ??= this.readNames()));
     for (const [name, value] of sealed.literals) this.literals.set(name, value);
     return sealed.holder;
   }
@@ -112,6 +113,11 @@ export class Credentials {
     if (this.literals.size === 0) return [];
     const stored = new Set(await this.secrets.names({ id: this.id, incarnation }));
     return [...this.literals].filter(([name]) => !stored.has(name));
+  }
+
+  private async readNames(): Promise<Set<string>> {
+    const { id, incarnation } = await this.parts.registry.slot(this.id);
+    return new Set(incarnation ? await this.secrets.names({ id, incarnation }) : []);
   }
 
   private noteMisspellings(holder: CredentialHolder): void {

@@ -4,7 +4,7 @@
  */
 import { unescape as percentDecode } from 'node:querystring';
 import type { JsonObject } from '../core/json';
-import { type CredentialHolder, hasReference, mapTexts, referenceTo, URL_FIELDS } from './references';
+import { type CredentialHolder, hasReference, mapTexts, movedName, referenceTo, URL_FIELDS } from './references';
 import type { SecretStore } from './secret-store';
 import {
   hasKnownPrefix,
@@ -35,20 +35,27 @@ export interface Sealed<Holder> {
 }
 
 type Auth = NonNullable<NonNullable<CredentialHolder['config']>['auth']>;
-type Replace = (literal: Sent) => string;
+/** Its `purpose` names it, where what it is sent under doesn't. */
+type Literal = Sent & { readonly purpose?: string };
+type Replace = (literal: Literal) => string;
 
+/** @param storedNames Of the toolkit's secrets. It is asked only if there is a literal. */
 export async function sealLiterals<Holder extends CredentialHolder>(
   secrets: SecretStore,
   toolkitId: string,
   holder: Holder,
+  storedNames: () => Promise<ReadonlySet<string>> = async () => new Set(),
 ): Promise<Sealed<Holder>> {
-  const names = new Map<string, string>();
-  for (const literal of literalsIn(holder)) names.set(literal, await secrets.literalName(toolkitId, literal));
-  if (names.size === 0) return { holder, literals: names };
-  return {
-    holder: replaceLiterals(holder, ({ value }) => referenceTo(names.get(value) as string)),
-    literals: new Map(Array.from(names, ([literal, name]) => [name, literal])),
-  };
+  const [digests, literals] = [new Map<string, string>(), new Map<string, string>()];
+  for (const value of literalsIn(holder)) digests.set(value, await secrets.literalDigest(toolkitId, value));
+  if (digests.size === 0) return { holder, literals };
+  const stored = await storedNames();
+  const sealed = replaceLiterals(holder, ({ value, name, purpose = name || 'url-token' }) => {
+    const secret = movedName(purpose, digests.get(value) as string, stored);
+    literals.set(secret, value);
+    return referenceTo(secret);
+  });
+  return { holder: sealed, literals };
 }
 
 export function literalsIn(holder: CredentialHolder): Set<string> {
@@ -101,7 +108,7 @@ function replaceLiterals<Holder extends CredentialHolder>(holder: Holder, replac
 }
 
 /** Text that already holds a reference is as its author wants it. */
-function unlessReferring(literal: Sent, replace: Replace): string {
+function unlessReferring(literal: Literal, replace: Replace): string {
   return literal.value === '' || hasReference(literal.value) ? literal.value : replace(literal);
 }
 
@@ -138,17 +145,18 @@ function isCredentialCookie(name: string, value: string): boolean {
 }
 
 function inAuth(auth: Auth, replace: Replace): Auth {
-  const sealed = (value: string): string => unlessReferring({ value, place: 'auth', name: 'authorization' }, replace);
+  const sealed = (value: string, purpose: string): string =>
+    unlessReferring({ value, place: 'auth', name: 'authorization', purpose }, replace);
   if (typeof auth !== 'string') {
     return mapTexts(auth, (text, name) => {
       if (AUTH_URL.test(name)) return inUrl(text, replace);
-      return AUTH_CREDENTIAL.test(name) ? sealed(text) : text;
+      return AUTH_CREDENTIAL.test(name) ? sealed(text, name) : text;
     }) as JsonObject;
   }
   // A user that is a reference leaves the password to be sealed by itself.
   return auth.replace(
     /^(bearer:|basic:(?:\s*\$\{(?:secret|caller):[^{}]*\}:)?)(.*)$/s,
-    (_all, start, rest) => start + sealed(rest.trim()),
+    (_all, start, rest) => start + sealed(rest.trim(), start === 'bearer:' ? 'bearer-token' : 'basic-auth'),
   );
 }
 

@@ -7,8 +7,10 @@ const SECRET_REFERENCE = /\$\{secret:([^{}]*)\}/g;
 /** Replace all of a text's in one pass, so that no value is itself read as a reference. */
 export const REFERENCE = /\$\{(secret(?=:\w[\w.-]{0,127}\})|caller):([^{}]*)\}/g;
 
-/** Names the secrets that hold literal credentials. Their values never change, so users may not write them. */
-export const LITERAL_PREFIX = 'literal-';
+/** Stored toolkits also have moved credentials under this and a digest alone. */
+const UNNAMED = 'literal-';
+const MOVED = /\.moved-[0-9a-f]{24}$/;
+const PURPOSE_LENGTH = 48;
 
 export type ReferenceKind = 'secret' | 'caller';
 
@@ -36,6 +38,18 @@ export const URL_FIELDS = ['endpoint_url', 'url', 'base_url'] as const;
 
 export function isSecretName(text: string): boolean {
   return NAME.test(text);
+}
+
+/** Whether a secret holds a credential that was written in a definition. Its value never changes, so users may not write it. */
+export function isMoved(name: string): boolean {
+  return name.startsWith(UNNAMED) || MOVED.test(name);
+}
+
+/** @param stored The toolkit's secrets. One that holds the value keeps its name, so that no definition changes. */
+export function movedName(purpose: string, digest: string, stored: ReadonlySet<string>): string {
+  if (stored.has(UNNAMED + digest)) return UNNAMED + digest;
+  const words = purpose.toLowerCase().match(/\w+/g) ?? ['credential'];
+  return `${words.join('-').slice(0, PURPOSE_LENGTH)}.moved-${digest}`;
 }
 
 export function referenceTo(name: string): string {

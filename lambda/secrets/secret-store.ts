@@ -11,7 +11,6 @@ import { LRUCache } from 'lru-cache';
 import { randomId } from '../core/digest';
 import type { Platform } from '../store/platform';
 import type { Key } from '../store/tables';
-import { LITERAL_PREFIX } from './references';
 
 export interface SecretOwner {
   readonly id: string;
@@ -29,8 +28,8 @@ export interface SecretStore {
   /** False if there was no such secret. */
   delete(owner: SecretOwner, name: string): Promise<boolean>;
   names(owner: SecretOwner): Promise<string[]>;
-  /** The name under which a toolkit keeps this literal credential: a keyed hash, which tells nothing of it. */
-  literalName(toolkitId: string, value: string): Promise<string>;
+  /** What a literal credential's name ends in: a keyed hash, which tells nothing of it. */
+  literalDigest(toolkitId: string, value: string): Promise<string>;
 }
 
 export interface Unsettled {
@@ -118,9 +117,9 @@ export function createSecretStore({
 
     names: async (owner) => (await store.partition('tools', secretsPartition(owner.incarnation))).map(({ sk }) => sk),
 
-    async literalName(toolkitId, value) {
+    async literalDigest(toolkitId, value) {
       const hmac = createHmac('sha256', await derive(`literal names ${toolkitId}`));
-      return LITERAL_PREFIX + hmac.update(value).digest('hex').slice(0, 24);
+      return hmac.update(value).digest('hex').slice(0, 24);
     },
   };
 }

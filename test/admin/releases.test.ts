@@ -321,7 +321,7 @@ describe('secrets', () => {
       answers.push(await admin.get(kit + path));
     }
     expect(JSON.stringify([answers, app.traffic.requests, platform.logs])).not.toContain('MARKER-');
-    expect(await admin.get(`${kit}/secrets`)).toEqual(Array(3).fill(expect.stringMatching(/^literal-/)));
+    expect(await admin.get(`${kit}/secrets`)).toEqual(Array(3).fill(expect.stringMatching(/\.moved-[0-9a-f]{24}$/)));
   });
 
   test('one that is in use stays, and a rollback needs those of its revision', async () => {
@@ -333,7 +333,9 @@ describe('secrets', () => {
     const plan = await apply(using('bearer:${secret:token}'));
     expect(lines(plan.warnings)).toContain("t: refers to the secret 'token', which the toolkit doesn't have");
     await admin.delete(`${kit}/secrets/${old}`);
-    expect(await refusal(admin.post(`${kit}/rollback`))).toMatch(/^409 .*tool 't' refers to the secret 'literal-/);
+    expect(await refusal(admin.post(`${kit}/rollback`))).toMatch(
+      /^409 .*tool 't' refers to the secret '[\w-]+\.moved-/,
+    );
     expect(await refusal(admin.delete(`${kit}/secrets/${old}`))).toMatch(/^404/);
   });
 

@@ -7,7 +7,7 @@ const TOKEN = 'q7Zp2LxV9mKc4TbN8wRd3HsJ';
 async function exported(fields) {
   await rig.apply({ tools: [httpTool('t', 'https://a.example', fields)] });
   const { tools } = await rig.exported();
-  return JSON.parse(JSON.stringify(tools[0]).replace(/\$\{secret:literal-\w+\}/g, '@'));
+  return JSON.parse(JSON.stringify(tools[0]).replace(/\$\{secret:[\w-]+\.moved-\w+\}/g, '@'));
 }
 
 test.each(['X-Api-Key-Backup', 'X-Token-Prod-EU', 'X-Auth-Code', 'X-Secret-Id', 'api_keys'])(
@@ -34,4 +34,23 @@ test('settings whose names only mention a credential stay readable', async () =>
     fixed_arguments: { token_mint: TOKEN, max_tokens: '4096', site: 'https://a.example:8443/@me?key=theme' },
   };
   expect(await exported(fields)).toMatchObject(fields);
+});
+
+describe("a moved credential's name", () => {
+  const config = { auth: `bearer:${TOKEN}`, headers: { 'X-API-Key': TOKEN } };
+  const manifest = { tools: [httpTool('t', `https://a.example?access_token=${TOKEN}`, { config })] };
+
+  test('says what it is for, is the same each time, and cannot be set', async () => {
+    await rig.apply(manifest);
+    const names = await rig.admin.get<string[]>(`${rig.kit}/secrets`);
+    expect(names.map((name) => name.replace(/[0-9a-f]{24}$/, ''))).toEqual([
+      'access_token.moved-',
+      'bearer-token.moved-',
+      'x-api-key.moved-',
+    ]);
+    expect(await rig.apply(manifest)).toMatchObject({ has_changes: false, warnings: [] });
+    for (const name of [names[0], 'literal-0']) {
+      await expect(rig.admin.put(`${rig.kit}/secrets/${name}`, { value: 'x' })).rejects.toThrow('never changes');
+    }
+  });
 });

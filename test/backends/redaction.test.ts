@@ -1,4 +1,4 @@
-/** Each tool is sealed as a publish would seal it, so a value reaches the redactor as `${secret:literal-…}`. */
+/** Each tool is sealed as a publish would seal it, so a value reaches the redactor as `${secret:….moved-…}`. */
 import { randomUUID } from 'node:crypto';
 import fc from 'fast-check';
 import { sealLiterals } from '../../lambda/secrets/literals';

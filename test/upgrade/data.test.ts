@@ -1,5 +1,6 @@
 /** What each release stored opens whole, and can be worked on. Each test has a fresh copy of the data folder. */
 import { AdminClient } from '../../lambda/admin-client/client';
+import { parseJson, stringifyJson } from '../../lambda/core/json';
 import { serveResource } from '../../lambda/handlers/publisher/resource';
 import { TRANSPORTS } from '../support/clients';
 import { eventually } from '../support/eventually';
@@ -125,6 +126,14 @@ describe.each(Release.all())('the data folder of $name', (release) => {
       expect({ id, ...plan }).toMatchObject({ id, has_changes: false });
     }
     await expectAllSame(requests);
+  });
+
+  test('a moved credential that is written out again keeps its name', async () => {
+    const path = '/api/toolkits/shop/manifest';
+    const exported = stringifyJson(await admin.get(path));
+    const written = exported.replace(/"X-API-Key":"\$\{secret:literal-\w+\}"/, '"X-API-Key":"literal-header-key-1"');
+    expect(written).not.toBe(exported);
+    expect(await admin.put(path, parseJson(written))).toMatchObject({ has_changes: false, warnings: [] });
   });
 
   test('an export applies to another toolkit, whose tools work once it has the secrets', async () => {

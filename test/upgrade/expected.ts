@@ -4,9 +4,9 @@ import type { Exchange } from './exchanges';
 
 /** be7caf8 stored and showed these credentials as they are. Reads show references, and add them to the secrets. */
 const SEALED = {
-  'clear-passphrase-1': 'literal-4b4a25062e90dba985c9d4a2',
-  'clear-query-code-1': 'literal-f1226b89fd37e25e13d397af',
-  'clear-fixed-key-1': 'literal-615d42d7f3926ff0384bf162',
+  'clear-passphrase-1': 'x-passphrase.moved-4b4a25062e90dba985c9d4a2',
+  'clear-query-code-1': 'code.moved-f1226b89fd37e25e13d397af',
+  'clear-fixed-key-1': 'api_key.moved-615d42d7f3926ff0384bf162',
 };
 
 export function expectedBody({ question, answer: { body } }: Exchange) {

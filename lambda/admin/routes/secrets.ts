@@ -6,7 +6,7 @@ import type { Slot, StoredToolkit } from '../../registry/registry';
 import { secretUsers } from '../../releases/credentials';
 import { allSections } from '../../releases/drafts/draft';
 import { LOST_RACE, stampOf, writeSlot } from '../../releases/slots';
-import { isSecretName, LITERAL_PREFIX, SECRET_NAME_RULE } from '../../secrets/references';
+import { isMoved, isSecretName, SECRET_NAME_RULE } from '../../secrets/references';
 import { createSecretStore } from '../../secrets/secret-store';
 import { refuseDeleted, toolkitIn } from '../lookup';
 import { type AdminContext, type Route, route } from '../route';
@@ -40,8 +40,9 @@ export const secretRoutes: Route[] = [
       const { parts, params, operator, requestId } = request;
       const { id, name } = params;
       if (!isSecretName(name)) throw new GatewayError('invalid_request', `A secret's name ${SECRET_NAME_RULE}`);
-      if (name.startsWith(LITERAL_PREFIX)) {
-        const message = `Names that start with '${LITERAL_PREFIX}' hold credentials moved out of definitions, and never change`;
+      if (isMoved(name)) {
+        const message =
+          'Such a name is for a credential that was moved out of a definition, and its value never changes';
         throw new GatewayError('invalid_request', message);
       }
       await parts.registry.reserve(id);

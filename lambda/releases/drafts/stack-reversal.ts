@@ -3,10 +3,9 @@ import { isSame } from '../../core/json';
 import { unusedFields } from '../../definitions/config-fields';
 import type { ToolDefinition } from '../../definitions/content';
 import type { StoredToolkit } from '../../registry/registry';
-import { sealLiterals } from '../../secrets/literals';
 import { misspellingsIn } from '../../secrets/misspellings';
-import { createSecretStore } from '../../secrets/secret-store';
 import type { WriteContext } from '../context';
+import { Credentials } from '../credentials';
 import type { Draft } from './draft';
 
 export const STACK_DEPLOY = 'stack.deploy';
@@ -27,10 +26,9 @@ export async function reversesDeploy(
   const before = last === -1 ? undefined : recent[last + 1];
   if (!before) return false;
 
-  const secrets = createSecretStore(parts);
+  const credentials = new Credentials(parts, toolkit.id);
   for (const tool of flawed) {
-    const { holder } = await sealLiterals(secrets, toolkit.id, tool);
-    if (!isSame((await before.tool(tool.mcp.name))?.definition, holder)) return false;
+    if (!isSame((await before.tool(tool.mcp.name))?.definition, await credentials.seal(tool))) return false;
   }
   return true;
 }
