@@ -52,6 +52,26 @@ test('read-only properties are neither listed nor required, however they are rea
   expect([{ name: 'a' }, {}].map(field(ref('Thing'), schemas))).toEqual([true, false]);
 });
 
+test('what a base marks read-only is listed as optional if an heir needs it', () => {
+  const readOnly = { ...text, readOnly: true };
+  const schemas = {
+    Base: object({ id: readOnly, type: readOnly, self: readOnly }),
+    Reference: { allOf: [ref('Base'), { required: ['id', 'type'] }] },
+    Incident: { allOf: [ref('Base'), object({ type: { enum: ['incident'] }, service: ref('Reference') }, ['type'])] },
+    Closed: { allOf: [object({ id: text, name: text }, ['id']), object({ id: readOnly })] },
+  };
+  const { properties, required } = convertOne({ requestBody: json(ref('Incident')) }, schemas).schema;
+  expect([Object.keys(properties), required]).toEqual([['service', 'type'], undefined]);
+  expect(properties.type).toEqual({ enum: ['incident'], description: 'The API may require it.' });
+  expect(Object.keys(properties.service.properties)).toEqual(['id', 'type']);
+  expect([{}, { id: 'P1', type: 'service' }, { id: 5 }].map(field(ref('Reference'), schemas))).toEqual([
+    true,
+    true,
+    false,
+  ]);
+  expect(Object.keys(convertOne({ requestBody: json(ref('Closed')) }, schemas).schema.properties)).toEqual(['name']);
+});
+
 test('a recursive schema goes under $defs, and one that is used once is written in place', () => {
   const schemas = { Node: object({ next: ref('Node'), label: ref('Label') }), Label: text, Unused: text };
   const { schema } = convertOne({ requestBody: json(object({ root: ref('Node') })) }, schemas);

@@ -6,6 +6,7 @@ import { type OpenApiDocument, objectAt, Unservable } from './document';
 import { fileFieldSchema, fileSchema, impliedPartType, isEncoded } from './files';
 import { kindOf } from './media-types';
 import { annotate, type Input, styleOf, withRemark } from './parameters';
+import { wantedByHeirs } from './read-only';
 import { convertSchema } from './schema';
 import { Shape } from './shape';
 import { subtypeFields } from './subtypes';
@@ -79,7 +80,11 @@ function fieldInputs(document: OpenApiDocument, shape: Shape, media: Media, with
     fields.set(name, schemas);
     remarks.set(name, remark);
   }
-  for (const name of shape.readOnly()) fields.delete(name);
+  for (const name of shape.readOnly()) {
+    fields.delete(name);
+    required.delete(name);
+  }
+  for (const [name, schema] of wantedByHeirs(document, media.schema)) fields.set(name, [schema]);
 
   return [...fields].map(([name, schemas]): Input => {
     const field = schemas.length === 1 ? schemas[0] : { [own.has(name) ? 'allOf' : 'anyOf']: schemas };

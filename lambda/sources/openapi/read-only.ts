@@ -1,6 +1,6 @@
 /** A request leaves out `readOnly` properties, so the rules about them go too, without refusing what was valid. */
 import { isJsonObject, type Json, type JsonObject } from '../../core/json';
-import { listAt, type OpenApiDocument, objectAt } from './document';
+import { listAt, type OpenApiDocument, objectAt, textAt } from './document';
 import { Shape } from './shape';
 
 const ALTERNATIVES = ['allOf', 'oneOf', 'anyOf'];
@@ -31,11 +31,50 @@ export function dropReadOnly(
   if (isJsonObject(schema.properties)) {
     schema.properties = Object.fromEntries(Object.entries(schema.properties).filter(([name]) => !names.has(name)));
   }
+  const wanted = schema.allOf ? [...wantedByHeirs(document, node)].filter(([name]) => !inherited.has(name)) : [];
+  if (wanted.length > 0) schema.properties = { ...objectAt(schema.properties), ...Object.fromEntries(wanted) };
   if (isJsonObject(schema.dependentRequired)) {
     const rules = Object.entries(schema.dependentRequired).map(([name, needs]) => [name, writable(needs)]);
     schema.dependentRequired = Object.fromEntries(rules);
   }
   return names;
+}
+
+/**
+ * The read-only properties of a base that a request may need after all, to be listed as optional: those that an heir
+ * declares again as writable, and the required ones of an object that has no others, which is a reference.
+ */
+export function wantedByHeirs(document: OpenApiDocument, node: Json | undefined): Map<string, Json> {
+  const shape = new Shape(document, node);
+  const [readOnly, required] = [shape.readOnly(), shape.required()];
+  const isReference = readOnly.size === shape.properties().size;
+  const wanted = new Map<string, Json>();
+  for (const name of readOnly) {
+    const declared = objectAt(lastDeclared(document, node, name));
+    const property = new Shape(document, declared);
+    const isWritable = !property.isReadOnly() && (property.get('type') ?? property.get('enum')) !== undefined;
+    const isRequiredByHeir = shape.parts.some(
+      (part) => listAt(part.required).includes(name) && !Object.hasOwn(objectAt(part.properties), name),
+    );
+    if (!isWritable && !(isReference && isRequiredByHeir)) continue;
+    const description = `${textAt(property.get('description')) ?? ''} The API may require it.`.trim();
+    wanted.set(name, required.has(name) ? { ...declared, description } : declared);
+  }
+  return wanted;
+}
+
+/** A schema's own properties come after those of its bases, and its bases in their order. */
+function lastDeclared(document: OpenApiDocument, node: Json | undefined, name: string): Json | undefined {
+  const [open, seen] = [[objectAt(node)], new Set<JsonObject>()];
+  for (let part = open.pop(); part; part = open.pop()) {
+    document.spend();
+    if (seen.has(part)) continue;
+    seen.add(part);
+    if (Object.hasOwn(objectAt(part.properties), name)) return objectAt(part.properties)[name];
+    if (typeof part.$ref === 'string') open.push(objectAt(document.resolve(part.$ref)));
+    for (const base of listAt(part.allOf)) open.push(objectAt(base));
+  }
+  return undefined;
 }
 
 /** Variants that differed in a read-only property may overlap without it, so any one of them will do. */

@@ -52,15 +52,15 @@ export class Shape {
 
   /** The properties that the server sets, which a request neither needs nor should hold. */
   readOnly(): Set<string> {
-    const isReadOnly = (schema: Json): boolean => {
-      const shape = new Shape(this.document, schema);
-      // OpenAPI 3.1 makes a $ref nullable by a choice between it and null.
-      const choices = listAt(shape.get('oneOf') ?? shape.get('anyOf')).filter((each) => objectAt(each).type !== 'null');
-      return (
-        (shape.get('readOnly') ?? (choices.length === 1 && new Shape(this.document, choices[0]).get('readOnly'))) ===
-        true
-      );
-    };
+    const isReadOnly = (schema: Json): boolean => new Shape(this.document, schema).isReadOnly();
     return new Set([...this.properties()].filter(([, schemas]) => schemas.some(isReadOnly)).map(([name]) => name));
+  }
+
+  isReadOnly(): boolean {
+    // OpenAPI 3.1 makes a $ref nullable by a choice between it and null.
+    const choices = listAt(this.get('oneOf') ?? this.get('anyOf')).filter((each) => objectAt(each).type !== 'null');
+    return (
+      (this.get('readOnly') ?? (choices.length === 1 && new Shape(this.document, choices[0]).get('readOnly'))) === true
+    );
   }
 }
