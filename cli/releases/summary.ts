@@ -7,7 +7,6 @@ export type Entry = NonNullable<Comparison['diff']>[number];
 export type Note = Comparison['warnings'][number];
 
 const NAMES_SHOWN = 3;
-const GROUPS_SHOWN = 6;
 const REASON_LENGTH = 240;
 
 /** What is added is counted by where it leads. Every such place is shown, since that is what a reviewer must see. */
@@ -25,20 +24,16 @@ export function summariseEntries(entries: readonly Entry[], render: (entry: Entr
   });
 }
 
-/** Notes that differ only in what they quote, or in a number, are of one kind. The commonest kinds come first. */
+/** Notes that differ only in what they quote, or in a number, are of one kind. Every kind is shown: the rarest may matter most. */
 export function summariseNotes(notes: readonly Note[]): Text[] {
   const kindOf = ({ reason }: Note): string => reason.replace(/(?<!\w)'.*?'(?!\w)|".*?"|\(for .*\)$|\d+/g, '');
   const groups = groupBy(notes, kindOf).sort((a, b) => b.length - a.length);
-  const lines = groups.slice(0, GROUPS_SHOWN).map((group) => {
+  return groups.map((group) => {
     const [{ name, reason }] = group;
     const shown = summary(reason, REASON_LENGTH);
     if (group.every((note) => note.reason === reason)) return text`${someNames(group)}: ${shown}`;
     return text`${name}: ${shown} (and ${group.length - 1} more like it)`;
   });
-  const rest = groups.slice(GROUPS_SHOWN);
-  return rest.length > 0
-    ? [...lines, text`and ${rest.flat().length} more, of ${count(rest.length, 'other kind')}`]
-    : lines;
 }
 
 function destinationOf({ endpoint_type, endpoint_url }: JsonObject): string {

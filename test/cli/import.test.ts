@@ -1,3 +1,4 @@
+import { summariseNotes } from '../../cli/releases/summary';
 import { shopDescriptor, startShop } from '../fixtures/grpc-shop';
 import { commandFor } from '../support/command';
 import { startGateway, type TestGateway } from '../support/gateway';
@@ -32,6 +33,11 @@ test('a plan of hundreds of tools fits a screen and names every host, and --full
 
   const full = await cli.output(`import ${id} - --dry-run --full`, { stdin });
   expect([full.match(/\+ tool /g).length, full.match(/ ! (trace_t|get_r)/g).length]).toEqual([301, 80]);
+});
+
+test('a summary leaves out no kind of warning', () => {
+  const notes = [...'aabbccddeeffg'].map((kind, at) => ({ name: `tool${at}`, reason: `kind ${kind}` }));
+  expect(summariseNotes(notes)).toHaveLength(7);
 });
 
 test('--descriptor imports a gRPC server that has no reflection', async () => {
