@@ -1,6 +1,7 @@
 /** A source's `include` and `exclude`. */
 import type { Source, ToolFilter } from '../definitions/content';
 import type { SourceContext } from './source';
+import { namesAmong } from './tool-names';
 
 type Candidate = Parameters<SourceContext['wanted']>[0];
 
@@ -14,10 +15,9 @@ function tests({ names, tags, read_only }: ToolFilter, prefix: string): ((tool: 
   const exact = new Set(names);
   const globs = names?.filter(isGlob) ?? [];
   const isNamed = (name: string): boolean => exact.has(name) || globs.some((glob) => matchesGlob(glob, name));
+  const namesOf = namesAmong(exact, prefix);
   return [
-    names &&
-      (({ name, upstreamName = name }: Candidate) =>
-        [name, upstreamName].some((each) => isNamed(each) || isNamed(prefix + each))),
+    names && ((tool: Candidate) => namesOf(tool).some(isNamed)),
     tags && ((tool: Candidate) => tool.tags?.some((tag) => tags.includes(tag)) ?? false),
     read_only === undefined ? undefined : ({ readOnly }: Candidate) => readOnly === read_only,
   ].filter((test) => test !== undefined);

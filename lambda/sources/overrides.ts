@@ -6,6 +6,7 @@ import { unlessEmpty } from '../definitions/documents/tool';
 import { MERGED_BY_NAME, type Override } from '../definitions/schemas/tool';
 import { mergeConfig } from '../definitions/tool-config';
 import { isGlob, matchesGlob } from './filter';
+import { type Named, namesAmong } from './tool-names';
 
 type Keyed = readonly [key: string, override: Override];
 
@@ -13,12 +14,13 @@ type Keyed = readonly [key: string, override: Override];
  * For a tool's name at its source, its overrides in the order in which they apply: globs, from the fewest plain
  * characters to the most and then as written; its name; its name with the prefix.
  */
-export function overridesOf({ overrides = {}, prefix = '' }: Source): (name: string, upstreamName?: string) => Keyed[] {
+export function overridesOf({ overrides = {}, prefix = '' }: Source): (tool: Named) => Keyed[] {
   const all = new Map(Object.entries(overrides) as [string, Override][]);
   const plainLength = ([glob]: Keyed): number => glob.replace(/[*?]/g, '').length;
   const globs = [...all].filter(([key]) => isGlob(key)).sort((a, b) => plainLength(a) - plainLength(b));
-  return (name, upstreamName = name) => {
-    const names = [...new Set([upstreamName, prefix + upstreamName, name, prefix + name])];
+  const namesOf = namesAmong(all.keys(), prefix);
+  return (tool) => {
+    const names = namesOf(tool);
     return [
       ...globs.filter(([glob]) => names.some((each) => matchesGlob(glob, each))),
       ...names.filter((key) => all.has(key) && !isGlob(key)).map((key): Keyed => [key, all.get(key) as Override]),

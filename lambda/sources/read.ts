@@ -24,7 +24,7 @@ export async function readSource(
   slot: Slot,
   source: Source,
   defaults: ToolConfig | undefined,
-  wanted: SourceContext['wanted'],
+  choice: Pick<SourceContext, 'wanted' | 'published'>,
 ): Promise<SourceContent> {
   const reader = await READERS[source.type]();
   const patienceMs = Math.max(0, Math.ceil(deadline - WRITING_MS - parts.clock.now()));
@@ -42,7 +42,7 @@ export async function readSource(
         toolkit: { id: slot.id, incarnation: slot.incarnation ?? 'unreserved', policy: slot.policy },
         // Its `timeout_ms` is for calls. A relay or a gRPC deadline must not end the read sooner.
         config: { ...mergeConfig(defaults, source.config), timeout_ms: patienceMs + WRITING_MS },
-        wanted,
+        ...choice,
         signal: ended.signal,
       }),
     ]);

@@ -5,14 +5,13 @@ import type { Source, ToolDefinition } from '../definitions/content';
 import type { ToolConfig } from '../definitions/tool-config';
 import type { Toolkit } from '../definitions/toolkit';
 import type { Platform } from '../store/platform';
+import type { Named } from './tool-names';
 
 /** Its `config` is only what is particular to this tool: it is laid over the source's. */
-export interface SourceTool extends Omit<ToolDefinition, 'mcp'> {
+export interface SourceTool extends Omit<ToolDefinition, 'mcp'>, Omit<Named, 'name'> {
   /** MCP's fields, known or not, under the name that the source gives. `read_only` filters on its `readOnlyHint`. */
   readonly mcp: JsonObject & { readonly name: string };
   readonly tags?: readonly string[];
-  /** Its name at an MCP server, which filters and overrides may use as well. */
-  readonly upstreamName?: string;
 }
 
 /** A prompt, a resource or a template, as an MCP server lists it. */
@@ -37,12 +36,9 @@ export interface SourceContext {
   /** The source's `config` over the toolkit's. It may hold literal credentials, since a dry run stores none. */
   readonly config: ToolConfig;
   /** Whether the source's filters keep a tool, for a reader that can save work on the others. */
-  readonly wanted: (tool: {
-    name: string;
-    upstreamName?: string;
-    tags?: readonly string[];
-    readOnly: boolean;
-  }) => boolean;
+  readonly wanted: (tool: Named & { tags?: readonly string[]; readOnly: boolean }) => boolean;
+  /** The names, without its prefix, of the tools that the source has in the toolkit. */
+  readonly published?: readonly string[];
   /** Aborts when the request has no more time for reading. */
   readonly signal: AbortSignal;
 }

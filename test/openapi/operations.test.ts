@@ -13,18 +13,21 @@ const namesOf = (ids) => {
 describe('names', () => {
   test('two 70-character ids that differ at the end get short names that depend on nothing else', () => {
     const [a, b] = ['A', 'B'].map((end) => [`/${end}`, `${'retrieveCustomerAccount'.repeat(3)}${end}`]);
-    const names = ['retrieveAccountretrieveCustomerAccountA_ad47', 'retrieveAccountretrieveCustomerAccountB_0d2a'];
+    const names = [
+      'retrieveAccountretrieveCustomerAccountA_ad47406d',
+      'retrieveAccountretrieveCustomerAccountB_0d2a48c3',
+    ];
     expect(namesOf([a, b])).toEqual(names);
     expect(namesOf([b, ['/c', 'other'], a])).toEqual([names[1], 'other', names[0]]);
   });
 
   test.each([
-    ['deleteAdmissionregistrationV1ValidatingAdmissionPolicyBinding', 'deleteV1ValidatingAdmissionPolicyBinding'],
-    ['actions/list-selected-repositories-for-an-org-secret', 'actions_list-repositories-for-org-secret'],
-    ['dialogflow.projects.locations.agents.environments.experiments.list', 'dialogflow_environments_experiments_list'],
-    ['x'.repeat(60), 'x'.repeat(43)],
+    ['deleteAdmissionregistrationV1ValidatingAdmissionPolicyBinding', 'deleteValidatingAdmissionPolicyBinding'],
+    ['actions/list-selected-repositories-for-an-org-secret', 'actions_list-repositories-org-secret'],
+    ['dialogflow.projects.locations.agents.environments.experiments.list', 'dialogflow_experiments_list'],
+    ['x'.repeat(60), 'x'.repeat(39)],
   ])('%s loses whole words', (id, start) => {
-    expect(namesOf([['/a', id]])).toEqual([expect.stringMatching(new RegExp(`^${start}_[0-9a-f]{4}$`))]);
+    expect(namesOf([['/a', id]])).toEqual([expect.stringMatching(new RegExp(`^${start}_[0-9a-f]{8}$`))]);
   });
 
   test('an id that clients would refuse, or none, gives a readable name', () => {

@@ -17,6 +17,7 @@ import { filterOf, isGlob } from '../../sources/filter';
 import { applyOverride, overridesOf } from '../../sources/overrides';
 import { readSource } from '../../sources/read';
 import type { SourceContext, SourceOffering, SourceTool } from '../../sources/source';
+import { type Named, namesAmong } from '../../sources/tool-names';
 import { checkCount } from '../checks/size';
 import type { Publication } from '../publication';
 
@@ -38,18 +39,25 @@ export async function resolveSource(
 ): Promise<Resolved> {
   await publication.credentials.checkSource(slot, source, defaults);
   const { prefix = '' } = source;
-  const [offered, filter] = [new Set<string>(), filterOf(source)];
-  const upstreamNames = new Map<string, string>();
+  const [candidates, filter] = [new Map<string, Named>(), filterOf(source)];
   const wanted: SourceContext['wanted'] = (tool) => {
-    offered.add(tool.name);
-    if (tool.upstreamName) upstreamNames.set(tool.name, tool.upstreamName);
+    candidates.set(tool.name, tool);
     return filter(tool);
   };
-  const content = await readSource(publication.context, slot, source, defaults, wanted);
+  const published = ((await slot.toolkit?.head.tools()) ?? []).flatMap(({ definition: { mcp, source: from } }) =>
+    from === source.name && mcp.name.startsWith(prefix) ? mcp.name.slice(prefix.length) : [],
+  );
+  const content = await readSource(publication.context, slot, source, defaults, { wanted, published });
   const skipped = [...(content.skipped ?? [])];
   const overridesFor = overridesOf(source);
-  const chosen = content.tools.filter(({ mcp: { name, annotations }, upstreamName, tags }) =>
-    wanted({ name, upstreamName, tags, readOnly: isJsonObject(annotations) && annotations.readOnlyHint === true }),
+  const chosen = content.tools.filter(({ mcp: { name, annotations }, upstreamName, spellings, tags }) =>
+    wanted({
+      name,
+      upstreamName,
+      spellings,
+      tags,
+      readOnly: isJsonObject(annotations) && annotations.readOnlyHint === true,
+    }),
   );
   checkCount(chosen.length, LIMITS.toolsPerToolkit, 'tools');
 
@@ -60,7 +68,7 @@ export async function resolveSource(
   };
   const tools: ToolDefinition[] = [];
   for (const tool of chosen) {
-    const [prefixed, matching] = [prefix + tool.mcp.name, overridesFor(tool.mcp.name, tool.upstreamName)];
+    const [prefixed, matching] = [prefix + tool.mcp.name, overridesFor({ ...tool, name: tool.mcp.name })];
     for (const [key, { name }] of matching) {
       if (name && isGlob(key)) refuseInvalid(`The override ${quote(key)} is a glob, so it can't give a 'name'`);
     }
@@ -75,8 +83,9 @@ export async function resolveSource(
     }
   }
 
-  const used = new Set([...offered].flatMap((name) => overridesFor(name, upstreamNames.get(name)).map(([key]) => key)));
-  const known = new Set([...offered, ...upstreamNames.values()].flatMap((name) => [name, prefix + name]));
+  const offered = new Set(candidates.keys());
+  const used = new Set([...candidates.values()].flatMap((tool) => overridesFor(tool).map(([key]) => key)));
+  const known = new Set([...candidates.values()].flatMap(namesAmong(source.exclude?.names ?? [], prefix)));
   const warnings = [
     ...(content.warnings ?? []),
     ...Object.keys(source.overrides ?? {})
@@ -117,7 +126,7 @@ function isFlaw(error: unknown): boolean {
 /** It passes through its written form, so that exporting and applying it again gives the same definition. */
 function define(
   source: Source,
-  { mcp, tags: _tags, upstreamName: _upstreamName, ...tool }: SourceTool,
+  { mcp, tags: _tags, upstreamName: _upstreamName, spellings: _spellings, ...tool }: SourceTool,
   overrides: readonly Override[],
 ): ToolDefinition {
   const written = {

@@ -8,6 +8,7 @@ import type { Override } from '../../definitions/schemas/tool';
 import { parseInput } from '../../input/parse';
 import { isGlob } from '../../sources/filter';
 import { applyOverride, combineOverrides, overridesOf } from '../../sources/overrides';
+import { hashIn, type Named } from '../../sources/tool-names';
 
 /** @param changes By the names under which the toolkit lists the tools. */
 export function withOverrides(source: Source, changes: ReadonlyMap<string, Override>): Source {
@@ -40,23 +41,25 @@ export function withFixedArgumentsOf(source: Source, tools: readonly ToolDefinit
   const [namesOf, explainedBy, givenBy] = [namesAt(origin), fixedBy(origin), fixedBy(source)];
   const [overridesFor, { prefix = '' }] = [overridesOf(source), source];
   const changes = new Map<string, Override>();
-  for (const { mcp, fixed_arguments, source: from } of tools) {
+  for (const { mcp, config, fixed_arguments, source: from } of tools) {
     if (from !== source.name || !fixed_arguments) continue;
     const { name } = namesOf(mcp.name);
-    const [explained, given] = [explainedBy(name), givenBy(name)];
+    const upstreamName = typeof config?.tool === 'string' ? config.tool : undefined;
+    const tool = { name, upstreamName, spellings: source.type === 'openapi' && hashIn(name) ? [] : undefined };
+    const [explained, given] = [explainedBy(tool), givenBy(tool)];
     const own = Object.entries(fixed_arguments).filter(
       ([key, value]) => !isSame(explained.get(key), value) && isSame(explained.get(key), given.get(key)),
     );
-    const listed = overridesFor(name).findLast(([, override]) => override.name)?.[1].name ?? prefix + name;
+    const listed = overridesFor(tool).findLast(([, override]) => override.name)?.[1].name ?? prefix + name;
     if (own.length > 0) changes.set(listed, { fixed_arguments: Object.fromEntries(own) });
   }
   return withOverrides(source, changes);
 }
 
-function fixedBy(source: Source): (name: string) => Map<string, Json | undefined> {
+function fixedBy(source: Source): (tool: Named) => Map<string, Json | undefined> {
   const overridesFor = overridesOf(source);
-  return (name) => {
-    const layers = overridesFor(name).map(([, override]) => override);
+  return (tool) => {
+    const layers = overridesFor(tool).map(([, override]) => override);
     return new Map(Object.entries(layers.reduce(applyOverride, {}).fixed_arguments ?? {}));
   };
 }

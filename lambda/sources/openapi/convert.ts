@@ -15,7 +15,7 @@ import { ANNOTATIONS, toolOf } from './tool';
 export function convertDocument(
   content: string | Joined,
   source: Source,
-  { config, wanted }: Pick<SourceContext, 'config' | 'wanted'>,
+  { config, wanted, published }: Pick<SourceContext, 'config' | 'wanted' | 'published'>,
 ): Required<Pick<SourceContent, 'tools' | 'skipped' | 'warnings'>> {
   const document = new OpenApiDocument(content);
   const importing = {
@@ -32,10 +32,10 @@ export function convertDocument(
   const tools: SourceTool[] = [];
   const warned = new Map<string, string[]>();
   let totalBytes = 0;
-  for (const [operation, name] of nameOperations(operations)) {
+  for (const [operation, { name, spellings }] of nameOperations(operations, published)) {
     const tags = textsAt(operation.fields.tags);
     document.spend(tags.length);
-    if (!wanted({ name, tags, readOnly: ANNOTATIONS[operation.method]?.readOnlyHint ?? false })) continue;
+    if (!wanted({ name, spellings, tags, readOnly: ANNOTATIONS[operation.method]?.readOnlyHint ?? false })) continue;
     try {
       const { tool, warnings } = toolOf(name, operation, importing);
       const bytes = Buffer.byteLength(stringifyJson(tool));
@@ -44,7 +44,7 @@ export function convertDocument(
         throw new Unservable(`It is larger than a tool's limit of ${formatBytes(LIMITS.toolBytes)}`);
       document.earn(bytes);
       totalBytes += bytes;
-      tools.push({ ...tool, tags });
+      tools.push({ ...tool, tags, spellings });
       for (const warning of warnings) if (!warned.get(warning)?.push(name)) warned.set(warning, [name]);
     } catch (error) {
       skipped.push(noteOf(name, error));

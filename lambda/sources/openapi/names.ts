@@ -1,6 +1,7 @@
 /** Names that clients and model APIs accept, and that don't depend on the order of the document. */
 import { hash } from 'node:crypto';
 import { quote } from '../../core/names';
+import { hashIn, type Named } from '../tool-names';
 import { textAt, Unservable } from './document';
 import type { Operation } from './operations';
 
@@ -10,32 +11,41 @@ const ARGUMENT_NAME = /^(?!__proto__$)[\w.-]{1,64}$/;
 /** With the separator before it. */
 const WORD = /[_-]?(?:[A-Z]?[a-z\d]+|[A-Z][A-Z\d]*(?![a-z]))/g;
 const VERB = /^(get|list|read|create|add|set|update|replace|patch|put|post|delete|remove|check|search)$/;
-const FILLER = /^(an|the|of|using)$/;
+const FILLER = /^(an|the|of|for|using)$/;
 const COMPARISONS: Readonly<Record<string, string>> = { '<': ' lt', '<=': ' lte', '>': ' gt', '>=': ' gte' };
 
-export function nameOperations(operations: readonly Operation[]): Map<Operation, string> {
-  const wishes = new Map(operations.map((operation) => [operation, wishedName(operation)]));
-  const claims = tally([...wishes.values()]);
+/** @param published A shortened name among these is kept, since callers, roles and switches go by it. */
+export function nameOperations(
+  operations: readonly Operation[],
+  published: readonly string[] = [],
+): Map<Operation, Named> {
+  const kept = new Map(published.map((name) => [hashIn(name), name]));
+  const wishes = new Map(operations.map((operation) => [operation, wholeName(operation)]));
+  const claims = tally([...wishes.values()].map(fitted));
   const ids = tally(operations.map(({ fields }) => textAt(fields.operationId)));
   return new Map(
-    [...wishes].map(([operation, name]) => {
-      const isOwnId = name === textAt(operation.fields.operationId) && ids.get(name) === 1;
-      return [
-        operation,
-        isOwnId || claims.get(name) === 1 ? name : hashed(name, `${operation.method} ${operation.path}`),
-      ];
+    [...wishes].map(([operation, whole]): [Operation, Named] => {
+      const wish = fitted(whole);
+      const isOwnId = wish === textAt(operation.fields.operationId) && ids.get(wish) === 1;
+      const name = isOwnId || claims.get(wish) === 1 ? wish : hashed(whole, `${operation.method} ${operation.path}`);
+      const suffix = hashIn(name);
+      if (name === whole || name === whole + suffix) return [operation, { name }];
+      return [operation, { name: kept.get(suffix) ?? name, spellings: [whole, whole + suffix, name] }];
     }),
   );
 }
 
-function wishedName({ fields, method, path }: Operation): string {
+function wholeName({ fields, method, path }: Operation): string {
   const id = textAt(fields.operationId) ?? '';
-  const name = (/^[\w-]+$/.test(id) ? id : joinWords(id)) || joinWords(`${method.toLowerCase()} ${path}`);
-  return name.length <= TOOL_NAME_LENGTH ? name : hashed(name, name, 4);
+  return (/^[\w-]+$/.test(id) ? id : joinWords(id)) || joinWords(`${method.toLowerCase()} ${path}`);
 }
 
-function hashed(name: string, identity: string, digits = 8): string {
-  const suffix = `_${hash('sha256', identity).slice(0, digits)}`;
+function fitted(name: string): string {
+  return name.length <= TOOL_NAME_LENGTH ? name : hashed(name, name);
+}
+
+function hashed(name: string, identity: string): string {
+  const suffix = `_${hash('sha256', identity).slice(0, 8)}`;
   return shortened(name, TOOL_NAME_LENGTH - suffix.length) + suffix;
 }
 
