@@ -58,6 +58,7 @@ test('what a base marks read-only is listed as optional if an heir needs it', ()
     Base: object({ id: readOnly, type: readOnly, self: readOnly }),
     Reference: { allOf: [ref('Base'), { required: ['id', 'type'] }] },
     Incident: { allOf: [ref('Base'), object({ type: { enum: ['incident'] }, service: ref('Reference') }, ['type'])] },
+    Marked: { allOf: [{ properties: { id: { readOnly: true } } }, object({ id: text, name: text })] },
     Closed: { allOf: [object({ id: text, name: text }, ['id']), object({ id: readOnly })] },
   };
   const { properties, required } = convertOne({ requestBody: json(ref('Incident')) }, schemas).schema;
@@ -69,7 +70,9 @@ test('what a base marks read-only is listed as optional if an heir needs it', ()
     true,
     false,
   ]);
-  expect(Object.keys(convertOne({ requestBody: json(ref('Closed')) }, schemas).schema.properties)).toEqual(['name']);
+  for (const name of ['Closed', 'Marked']) {
+    expect(Object.keys(convertOne({ requestBody: json(ref(name)) }, schemas).schema.properties)).toEqual(['name']);
+  }
 });
 
 test('a recursive schema goes under $defs, and one that is used once is written in place', () => {

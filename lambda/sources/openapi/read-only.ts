@@ -47,9 +47,13 @@ export function dropReadOnly(
 export function wantedByHeirs(document: OpenApiDocument, node: Json | undefined): Map<string, Json> {
   const shape = new Shape(document, node);
   const [readOnly, required] = [shape.readOnly(), shape.required()];
-  const isReference = readOnly.size === shape.properties().size;
+  const properties = shape.properties();
+  const isReference = readOnly.size === properties.size;
   const wanted = new Map<string, Json>();
   for (const name of readOnly) {
+    // A mark with no type is an heir's, wherever it stands: it closes what a base declares.
+    const shapes = (properties.get(name) ?? []).map((each) => new Shape(document, each));
+    if (shapes.some((each) => each.isReadOnly() && each.get('type') === undefined)) continue;
     const declared = objectAt(lastDeclared(document, node, name));
     const property = new Shape(document, declared);
     const isWritable = !property.isReadOnly() && (property.get('type') ?? property.get('enum')) !== undefined;
