@@ -1,8 +1,9 @@
-import { type ReactNode, useEffect, useId, useRef } from 'react';
+import { type ReactNode, useEffect, useId, useRef, useState } from 'react';
 import { useLocation, useSearchParams } from 'react-router';
 import { RECORDED_METHODS } from '../../lambda/audit/audit';
 import { useToolkits } from '../api/reads';
 import { Form, Input, Select, type Values } from '../ui/fields';
+import { FormFailure } from '../ui/form-failure';
 import { FIELDS, filterOf, textOf } from './filters';
 
 const OUTCOMES = [
@@ -24,6 +25,7 @@ export function CallFilters({ acrossToolkits, children }: { acrossToolkits: bool
   const [, setParams] = useSearchParams();
   const location = useLocation();
   const form = useRef<HTMLFormElement>(null);
+  const [fault, setFault] = useState<Error>();
 
   // The fields follow the URL without being replaced, so that the keyboard keeps its place.
   useEffect(() => {
@@ -32,14 +34,17 @@ export function CallFilters({ acrossToolkits, children }: { acrossToolkits: bool
       const field = form.current?.elements.namedItem(name) as HTMLInputElement | null;
       if (field) field.value = textOf(name, params);
     }
+    setFault(undefined);
   }, [location]);
 
   const apply = ({ text }: Values): void => {
+    const isBackwards = Date.parse(text('since') ?? '') > Date.parse(text('until') ?? '');
     const given = FIELDS.flatMap((name) => {
       const value = text(name);
       return value ? Object.entries(filterOf(name, value)) : [];
     });
-    setParams(given);
+    if (isBackwards) setFault(new Error('From is later than To.'));
+    else setParams(given);
   };
   const submit = (): void => form.current?.requestSubmit();
   return (
@@ -57,6 +62,7 @@ export function CallFilters({ acrossToolkits, children }: { acrossToolkits: bool
         <button type="submit">Filter</button>
         {children}
       </div>
+      <FormFailure error={fault} />
     </Form>
   );
 }

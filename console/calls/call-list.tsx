@@ -15,7 +15,18 @@ import { queryOf } from './filters';
 import { outcomeOf, timeTaken } from './outcome';
 
 const COLUMNS: Column<CallRecord>[] = [
-  { title: 'Name', className: 'main', cell: (call) => <CallLink call={call} /> },
+  {
+    title: 'Name',
+    className: 'main',
+    cell: (call) => (
+      <>
+        <CallLink call={call} />
+        <div className="unless-wide">
+          <small className="clip">{call.key_name ?? call.caller}</small>
+        </div>
+      </>
+    ),
+  },
   { title: 'Method', className: 'wide', cell: ({ method }) => <code className="muted">{method}</code> },
   { title: 'Toolkit', className: 'wide', cell: ({ toolkit_id }) => <code>{toolkit_id}</code> },
   {

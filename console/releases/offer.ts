@@ -35,12 +35,21 @@ export async function readOffer(id: string, sources: readonly StoredSource[], fi
     : alike.find(({ url }) => url && url === fields.url);
   if (known) return readAgain(id, known, fields, present);
 
+  const files = fields.document && !fields.name ? alike.filter(({ url }) => !url) : [];
   const named = { ...fields, name: fields.name ?? freeName(fields.type, sources) };
-  const plan = await planOf(sourceRelease(id, undefined, named));
+  const plan = await planOf(sourceRelease(id, undefined, named)).catch((error: Error) => error);
+  if (plan instanceof Error) {
+    // It may be readable only with what is stored, such as the API's address.
+    for (const stored of files) {
+      const offer = await readAgain(id, stored, fields, present).catch(() => undefined);
+      if (offer && isMostOf(new Set(offer.tools.map(({ key }) => key)), stored, present)) return offer;
+    }
+    throw plan;
+  }
   const prefix = fields.prefix ?? '';
   const tools = toolsAfter(plan, []).map((each) => ({ ...each, key: filterName(each.name, prefix, undefined) }));
   const keys = new Set([...tools, ...plan.skipped].map(({ name }) => filterName(name, prefix, undefined)));
-  const same = fields.document && !fields.name ? alike.find((each) => isMostOf(keys, each, present)) : undefined;
+  const same = files.find((each) => isMostOf(keys, each, present));
   if (same) return readAgain(id, same, fields, present);
   return { fields: named, tools: tools.map((each) => ({ ...each, selected: true })) };
 }
@@ -102,7 +111,7 @@ function mayBe(stored: StoredSource, { type, prefix, base_url }: SourceFields): 
 function isMostOf(keys: ReadonlySet<string>, stored: StoredSource, present: readonly Tool[]): boolean {
   const own = present.filter(({ source }) => source === stored.name);
   const shared = own.filter(({ name }) => keys.has(filterName(name, stored.prefix ?? '', stored)));
-  return !stored.url && shared.length > own.length / 2;
+  return shared.length > own.length / 2;
 }
 
 function freeName(type: string, sources: readonly StoredSource[]): string {

@@ -5,6 +5,7 @@ import { useNavigate } from 'react-router';
 import type { DeletedToolkit, Outcome } from '../../cli/answers';
 import { useAction } from '../api/action';
 import { path, request } from '../api/request';
+import { useShown } from '../editing/use-shown';
 import { Action } from '../ui/fields';
 import { count } from '../ui/format';
 import { Card } from '../ui/layout';
@@ -49,12 +50,13 @@ export function DeletedToolkits({
 
 export function Restore({ id }: { id: string }): ReactNode {
   const navigate = useNavigate();
+  const view = useShown(`${id} was not restored`);
   const restore = useAction({
     mutationFn: () => request<Outcome>('POST', path`/toolkits/${id}/restore`),
-    onSuccess: ({ warnings }) => {
+    onSuccess: async ({ warnings }) => {
       announce(`Restored ${id}`);
       announceWarnings(warnings);
-      return navigate(path`/toolkits/${id}/tools`);
+      if (view.isShown) await navigate(path`/toolkits/${id}/tools`);
     },
     onError: ({ message }) => announce(message, 'bad'),
     once: true,

@@ -1,14 +1,12 @@
-import { type ReactNode, useRef, useState } from 'react';
+import { type ReactNode, useState } from 'react';
 import { isMoved, referenceTo } from '../../lambda/secrets/references';
-import { useAction } from '../api/action';
 import { useRead } from '../api/reads';
 import { path, request } from '../api/request';
 import { Confirm } from '../ui/confirm';
-import { Action, Form, Input } from '../ui/fields';
-import { FormFailure } from '../ui/form-failure';
 import { Card } from '../ui/layout';
 import { Loaded } from '../ui/states';
 import { announce } from '../ui/toasts';
+import { SetSecret } from './set-secret';
 import { useOpenToolkit } from './toolkit-frame';
 
 export function SecretsView(): ReactNode {
@@ -54,53 +52,5 @@ export function SecretsView(): ReactNode {
         />
       )}
     </div>
-  );
-}
-
-function SetSecret({ at, names }: { at: string; names: readonly string[] }): ReactNode {
-  const [name, setName] = useState('');
-  const [value, setValue] = useState('');
-  const nameField = useRef<HTMLInputElement>(null);
-  const store = useAction({
-    // The value is sent as it was typed, spaces and all.
-    mutationFn: (secret: { name: string; value: string }) =>
-      request('PUT', at + path`/${secret.name}`, { body: { value: secret.value } }),
-    onSuccess: (_outcome, stored) => {
-      announce(`Stored the secret ${stored.name}`);
-      if (stored.name !== name || stored.value !== value) return;
-      setName('');
-      setValue('');
-      nameField.current?.focus();
-    },
-  });
-  const replaces = names.includes(name);
-  return (
-    <Card title="Set a secret">
-      <Form onSubmit={() => store.mutate({ name, value })}>
-        <Input
-          ref={nameField}
-          label="Name"
-          required
-          className="mono"
-          hint={replaces ? 'Calls use the new value within a second. The old one is lost.' : undefined}
-          value={name}
-          onChange={({ target }) => setName(target.value.trim())}
-        />
-        <Input
-          name="value"
-          label="Value"
-          type="password"
-          autoComplete="new-password"
-          required
-          hint="For one with line breaks, use mcpgw secret set."
-          value={value}
-          onChange={({ target }) => setValue(target.value)}
-        />
-        <FormFailure error={store.error} />
-        <div className="actions">
-          <Action busy={store.busy}>{replaces ? 'Replace secret' : 'Add secret'}</Action>
-        </div>
-      </Form>
-    </Card>
   );
 }

@@ -71,10 +71,11 @@ test.describe('on a narrow window', () => {
 
   test('the calls fit, and the keyboard keeps its place after the last page', async ({ page, gateway }) => {
     const tool = 'a_long_name_'.repeat(5);
-    const { id, client } = await calledToolkit(gateway, tool);
+    const { id, name, client } = await calledToolkit(gateway, tool);
     for (let count = 0; count < 50; count++) await client.call(tool);
     await gateway.settle();
     await page.goto(`calls?toolkit=${id}`);
+    await expect(page.locator('tbody tr').first().getByText(name).filter({ visible: true })).toHaveCount(1);
     await button(page, 'Load older').press('Enter');
     await expect(button(page, 'Nothing older')).toBeFocused();
     expect(await page.locator('.table').evaluate((table) => table.scrollWidth - table.clientWidth)).toBe(0);

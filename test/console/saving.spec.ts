@@ -138,3 +138,20 @@ for (const [outcome, text] of [
     await expect(page).toHaveURL(/keys$/);
   });
 }
+
+for (const [id, text] of [
+  ['left-behind', 'Created left-behind'],
+  ['weather', 'The toolkit was not created'],
+] as const) {
+  test(`someone who leaves while creating ${id} is told, and stays where they went`, async ({ page }) => {
+    await page.goto('new-toolkit');
+    await field(page, 'Id').fill(id);
+    await duringWrite(page, async () => {
+      await link(page, 'Keys').click();
+      await expect(page.getByRole('heading', { level: 1 })).toContainText(/keys/i);
+    });
+    await page.keyboard.press('Enter');
+    await expect(page.getByText(text)).toBeVisible();
+    await expect(page).toHaveURL(/keys$/);
+  });
+}

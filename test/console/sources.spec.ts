@@ -59,6 +59,22 @@ test('a file that is imported again keeps its settings, and another file is adde
   await inspect(page, 'two sources');
 });
 
+test("a file that names no server is imported again at its source's address", async ({ page, gateway }) => {
+  const bare = (names: string[]) => ({ ...documentOf(names), servers: undefined });
+  const base_url = 'https://api.example.com';
+  const { id, read, names } = await imported(gateway, { document: JSON.stringify(bare(['alpha', 'beta'])), base_url });
+  await page.goto(`toolkits/${id}/import`);
+  await upload(page, bare(['other']));
+  await expect(page.getByRole('alert')).toContainText('give API address');
+  await expect(field(page, 'API address')).toHaveAttribute('aria-invalid', 'true');
+
+  await upload(page, bare(['alpha', 'beta', 'gamma']));
+  await expect(page.getByText('This is the source openapi again')).toBeVisible();
+  await apply(page);
+  expect(await names()).toEqual(['alpha', 'beta', 'gamma']);
+  expect((await read()).sources).toMatchObject([{ base_url }]);
+});
+
 test('the choice outlasts going back, and the focus follows the steps', async ({ page, gateway }) => {
   const { id } = await gateway.toolkit();
   await page.goto(`toolkits/${id}/import`);

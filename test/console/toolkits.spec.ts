@@ -71,6 +71,27 @@ test('a secret is added, replaced and deleted, unless it is in use', async ({ pa
   expect(await gateway.admin.get(`/api/toolkits/${id}/secrets`)).toEqual(['token']);
 });
 
+test("a pasted secret keeps its line breaks, and isn't shown", async ({ page, gateway }) => {
+  const lines = '-----BEGIN KEY-----\nabc\n-----END KEY-----\n';
+  const backend = await gateway.backend();
+  const { id } = await gateway.toolkit({
+    tools: [httpTool('a', backend.url, { fixed_arguments: { pem: '${secret:pem}' } })],
+  });
+  await page.goto(`toolkits/${id}/secrets`);
+  await field(page, 'Name').fill('pem');
+  await page.evaluate((text) => navigator.clipboard.writeText(text), lines);
+  await field(page, 'Value').press('ControlOrMeta+v');
+  await expect(field(page, 'Value')).toHaveValue(lines);
+  await expect(field(page, 'Value')).toBeFocused();
+  await expect(field(page, 'Value')).toHaveCSS('-webkit-text-security', 'disc');
+  await inspect(page, 'lines');
+  await button(page, 'Add secret').click();
+  await expect(button(page, 'Delete pem')).toBeVisible();
+  await expect(field(page, 'Value')).toHaveAttribute('type', 'password');
+  await gateway.admin.post(`/api/toolkits/${id}/tools/a/call`, { arguments: {} });
+  expect(backend.requests.map(({ body }) => JSON.parse(body))).toEqual([{ pem: lines }]);
+});
+
 test('the longest names fit every view of a toolkit', async ({ page, gateway }) => {
   const long = (letter: string, length = 64) => letter.repeat(length);
   const [id, tool, source] = [long('k'), long('t'), long('s')];
