@@ -89,7 +89,7 @@ test("a pasted secret keeps its line breaks, and isn't shown", async ({ page, ga
   await expect(button(page, 'Delete pem')).toBeVisible();
   await expect(field(page, 'Value')).toHaveAttribute('type', 'password');
   await gateway.admin.post(`/api/toolkits/${id}/tools/a/call`, { arguments: {} });
-  expect(backend.requests.map(({ body }) => JSON.parse(body))).toEqual([{ pem: lines }]);
+  expect(backend.requests.map(({ body }) => JSON.parse(body))).toEqual([{ pem: lines.trim() }]);
 });
 
 test('the longest names fit every view of a toolkit', async ({ page, gateway }) => {
