@@ -180,6 +180,13 @@ export class Catalogue {
     return undefined;
   }
 
+  /** The URIs that the toolkit has neither a resource nor a template for. */
+  async unlistedAmong(toolkit: Toolkit, uris: readonly string[]): Promise<string[]> {
+    const [resources, templates] = await Promise.all([toolkit.resources(), toolkit.resourceTemplates()]);
+    const taken = new Set(resources.map(({ listed }) => listed.uri));
+    return uris.filter((uri) => !taken.has(uri) && !templates.some(({ listed }) => serves(listed, uri)));
+  }
+
   /** Those in which the caller may read this URI, if they have it. */
   toolkitsShowing(uri: string): Toolkit[] {
     return this.toolkits.filter((toolkit) => this.clearance.view.shows(toolkit, 'resources', { uri }));

@@ -8,9 +8,8 @@ import { isJsonObject, type JsonObject } from '../../core/json';
 import type { Toolkit } from '../../definitions/toolkit';
 import type { Platform } from '../../store/platform';
 import { isExpired, type Key, toTtl } from '../../store/tables';
-import type { CallContext, FoundCall, Step } from '../call';
+import type { CallContext, Step } from '../call';
 import type { ResourceServer } from '../catalogue';
-import { matchesTemplate } from '../uri-template';
 
 const LIFETIME_MS = 7 * 24 * 3_600_000;
 const MAX_LINKS = 1_000;
@@ -31,9 +30,8 @@ export const noteLinks: Step = async (call, next, { store, clock, log }) => {
     const { source } = tool ?? call.upstream;
     if (source === undefined || !(await serverOf(toolkit, source))) return result;
     const ttl = toTtl(clock.now() + LIFETIME_MS);
-    const links = (await unlisted(call, named)).map(
-      (uri): NotedLink => ({ ...keyOf(caller, toolkit, uri), source, ttl }),
-    );
+    const uris = await call.catalogue.unlistedAmong(toolkit, [...new Set(named)].slice(0, MAX_LINKS));
+    const links = uris.map((uri): NotedLink => ({ ...keyOf(caller, toolkit, uri), source, ttl }));
     await store.putMany('sessions', links);
   } catch (err) {
     // The call has run, so its result must not be lost.
@@ -69,15 +67,6 @@ function urisIn({ content, messages, contents }: JsonObject): string[] {
     const named = isJsonObject(block) && (block.type === 'resource' ? block.resource : block);
     return isJsonObject(named) && typeof named.uri === 'string' ? named.uri : [];
   });
-}
-
-async function unlisted({ toolkit }: FoundCall, uris: readonly string[]): Promise<string[]> {
-  const [resources, templates] = await Promise.all([toolkit.resources(), toolkit.resourceTemplates()]);
-  const left = new Set(uris);
-  for (const { listed } of resources) left.delete(String(listed.uri));
-  return [...left]
-    .slice(0, MAX_LINKS)
-    .filter((uri) => !templates.some(({ listed }) => matchesTemplate(String(listed.uriTemplate), uri)));
 }
 
 function keyOf(caller: Caller, toolkit: Toolkit, uri: string): Key {
