@@ -21,7 +21,8 @@ test('a path that passes means the same to IAM, to a URL parser and to the route
   const routed = fc
     .tuple(fc.constantFrom(...ROUTES), fc.infiniteStream(name))
     .map(([{ path }, names]) => path.replace(/\{\w+\}/g, () => names.next().value));
-  const paths = fc.oneof(routed, nearly(routed, ['/', '/./', '/../', '\\', '%', '#', ';', '\n', 'x']));
+  const beyond = routed.map((path) => `${path}/x/y`);
+  const paths = fc.oneof(routed, beyond, nearly(routed, ['/', '/./', '/../', '\\', '%', '#', ';', '\n', 'x']));
   const inputs = fc.tuple(paths, fc.constantFrom('', '?', '?a=/../%2e#b'));
 
   await forAll(inputs, ['routed', 'unknown', 'invalid_request'], async ([path, query]) => {

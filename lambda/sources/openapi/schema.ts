@@ -77,11 +77,8 @@ function modernise(node: JsonObject, document: OpenApiDocument): JsonObject {
     if (node[exclusive] === true) Object.assign(schema, { [exclusive]: schema[bound], [bound]: undefined });
     if (node[exclusive] === false) schema[exclusive] = undefined;
   }
-  const isText =
-    [schema.type]
-      .flat()
-      .filter((type) => type !== 'null')
-      .join() === 'string';
+  const types = [schema.type].flat().filter((type) => type !== 'null');
+  const isText = types.length === 1 && types[0] === 'string';
   // In YAML, an unquoted 1 or true among a string's values would leave no way to pass it.
   if (isText && Array.isArray(node.enum)) {
     document.spend(node.enum.length >> 2);

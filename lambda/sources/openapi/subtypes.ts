@@ -2,7 +2,7 @@
 import { isJsonObject, type Json, type JsonObject } from '../../core/json';
 import { quote } from '../../core/names';
 import { pointerTokens } from '../../json-schema/local-ref';
-import { listAt, type OpenApiDocument, objectAt, Unservable } from './document';
+import { listAt, type OpenApiDocument, objectAt, textAt, Unservable } from './document';
 import { Shape } from './shape';
 import { mapSubschemas } from './subschemas';
 
@@ -65,7 +65,8 @@ function subtypesOf(document: OpenApiDocument, schema: Json | undefined): Subtyp
   const named = new Map<Json | undefined, { ref: string; values: string[] }>();
   document.spend(Object.keys(objectAt(mapping)).length);
   for (const [value, target] of Object.entries(objectAt(mapping))) {
-    const ref = /[#/]/.test(String(target)) ? String(target) : refTo(document, String(target));
+    const name = textAt(target) ?? '';
+    const ref = /[#/]/.test(name) ? name : refTo(document, name);
     const node = targetOf(document, ref);
     if (!named.get(node)?.values.push(value)) named.set(node, { ref, values: [value] });
   }
