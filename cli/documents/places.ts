@@ -1,5 +1,5 @@
 /** Where in its text each value of a document stands. */
-import type { EventType, State } from 'js-yaml-4';
+import type { EventType, State } from 'js-yaml';
 import type { FieldPath } from '../../lambda/input/parse';
 
 const SPACE = /(?:\s+|#.*)*/y;

@@ -1,5 +1,5 @@
 /** YAML whose numbers mean exactly what they do in the gateway's JSON, so that a value survives being written and read. */
-import { DEFAULT_SCHEMA, dump, Type } from 'js-yaml-4';
+import { DEFAULT_SCHEMA, dump, Type } from 'js-yaml';
 import { ExactNumber, type Json } from '../../lambda/core/json';
 import { JSON_NUMBER } from '../../lambda/input/text';
 import { Written, yamlSchema } from '../../lambda/input/yaml';

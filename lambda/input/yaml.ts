@@ -2,7 +2,7 @@
  * The one YAML reader: YAML 1.2 with `<<`. It is js-yaml 4, which like most tools takes brackets and quotes that are
  * indented less than the specification asks. js-yaml 5 refuses the whole text for one.
  */
-import * as yaml from 'js-yaml-4';
+import * as yaml from 'js-yaml';
 import { ExactNumber, type Json, parseJson } from '../core/json';
 import { JSON_NUMBER } from './text';
 

@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { load } from 'js-yaml-4';
+import { load } from 'js-yaml';
 
 export const SUITE = join(__dirname, '../../node_modules/@modelcontextprotocol/conformance');
 

@@ -8,7 +8,7 @@ import { basename, dirname, join } from 'node:path';
 import express from 'express';
 import { middleware } from 'express-openapi-validator';
 import { dereference } from 'express-openapi-validator/dist/framework/ref-parser';
-import { CORE_SCHEMA, load, types } from 'js-yaml-4';
+import { CORE_SCHEMA, load, types } from 'js-yaml';
 import { listen, stop } from '../../local/loopback';
 import { textOf } from '../support/clients';
 import { startGateway } from '../support/gateway';

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
-import { dump, load } from 'js-yaml-4';
+import { dump, load } from 'js-yaml';
 import { GatewayError } from '../../lambda/core/errors';
 import { stringifyJson } from '../../lambda/core/json';
 import { nameArguments } from '../../lambda/sources/openapi/names';
