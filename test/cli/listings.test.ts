@@ -37,5 +37,7 @@ test("`calls` shows a record's method, and a call that has not finished", async 
     }),
   );
   const kit = await gateway.toolkit({ tools: [httpTool('slow', backend.url)] });
-  expect(await (await kit.connect()).text('slow')).toMatch(/tools\/call +slow +\S+ +- +running +The call has not/);
+  expect(await (await kit.connect()).text('slow')).toMatch(
+    /tools\/call +slow +key:\w+ +key-\w+ +- +running +The call has not/,
+  );
 });
