@@ -6,8 +6,6 @@ import { TestEnvironment } from 'jest-environment-node';
 
 /** Closing takes a moment, and a retry may have a short wait left. */
 const PATIENCE_MS = 10_000;
-/** Where a leak fails the file. Elsewhere it is only printed. */
-const STRICT = /\/test\/(bridge|core|json-schema|local|protocol|sessions|store)\/|\/e2e\/backends\./;
 
 /** What holds the event loop, such as `Timeout` or `TCPServerWrap`, less what is in `known`. */
 function heldBeyond(known: string[]): string[] {
@@ -50,7 +48,6 @@ export default class LeakGuard extends TestEnvironment {
     if (left.length === 0) return;
     const advice = 'Close it in afterAll. `--detectOpenHandles` shows where it was opened.';
     const message = `${this.file} left running: ${[...left, ...describeHandles()].join(', ')}. ${advice}`;
-    if (STRICT.test(this.file)) state.unhandledErrors.push(new Error(message));
-    else console.error(message);
+    state.unhandledErrors.push(new Error(message));
   }
 }
