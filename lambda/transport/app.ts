@@ -13,9 +13,6 @@ import { createGateway, type Gateway } from './gateway';
 import { Incoming, type Invocation, serverInvocation } from './incoming';
 import type { Parts } from './parts';
 import { refuse } from './refusals';
-import { sseMessage } from './sse-message';
-import { openSse } from './sse-open';
-import { streamableGet } from './streamable-get';
 import { streamableDelete, streamablePost } from './streamable-post';
 import { WITHOUT_SCHEMAS } from './without-schemas';
 
@@ -25,6 +22,11 @@ export interface GatewayAppOptions {
 }
 
 type Route = (gateway: Gateway, incoming: Incoming) => Promise<void>;
+
+/** Most processes never hold a stream, so the first that is asked for loads that code. */
+const openSse: Route = async (...args) => (await import('./sse-open')).openSse(...args);
+const sseMessage: Route = async (...args) => (await import('./sse-message')).sseMessage(...args);
+const streamableGet: Route = async (...args) => (await import('./streamable-get')).streamableGet(...args);
 
 const ROUTES = 'Streamable HTTP is served at /mcp/TOOLKIT, and HTTP+SSE at /sse?id=TOOLKIT';
 const METHODS = [

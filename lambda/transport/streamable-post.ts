@@ -15,7 +15,6 @@ import { enter, enterSession } from './enter';
 import type { Gateway } from './gateway';
 import type { Conversation } from './in-flight';
 import { type Incoming, SESSION_HEADER, type Target } from './incoming';
-import { listen } from './listen';
 import { checkArgumentHeaders, checkStandardHeaders } from './mirrored-headers';
 import { receive } from './receive';
 import { respond } from './respond';
@@ -49,7 +48,8 @@ export async function streamablePost(gateway: Gateway, incoming: Incoming): Prom
   if (!first) return void incoming.reply.code(202).send();
 
   const conversation = { incoming, clearance, client, session };
-  if (stateless && first.method === 'subscriptions/listen') return listen(gateway, conversation, target, first);
+  if (stateless && first.method === 'subscriptions/listen')
+    return (await import('./listen')).listen(gateway, conversation, target, first);
   for (const request of envelope.requests) await checkArgumentHeaders(conversation, request, stateless !== undefined);
   return respond(gateway, conversation, envelope);
 }

@@ -1,7 +1,11 @@
 import type { AnySchema, Options, ValidateFunction } from 'ajv';
-import { Ajv2019 } from 'ajv/dist/2019';
-import { Ajv2020 } from 'ajv/dist/2020';
 import { compileSchema as compileInPlace, SchemaEnv } from 'ajv/dist/compile';
+import Ajv from 'ajv/dist/core';
+import draft7 from 'ajv/dist/vocabularies/draft7';
+import draft2020 from 'ajv/dist/vocabularies/draft2020';
+import dynamic from 'ajv/dist/vocabularies/dynamic';
+import next from 'ajv/dist/vocabularies/next';
+import unevaluated from 'ajv/dist/vocabularies/unevaluated';
 import type { Json, JsonObject } from '../../core/json';
 import { readPattern } from '../pattern';
 import { EXACT_KEYWORDS } from './exact-keywords';
@@ -19,6 +23,9 @@ const OPTIONS: Options = {
   meta: false,
   validateSchema: false,
   strict: false,
+  dynamicRef: true,
+  next: true,
+  unevaluated: true,
   logger: false,
   // A format is an annotation unless a schema opts in, and the backend knows best what it takes.
   validateFormats: false,
@@ -65,11 +72,7 @@ export function compileParts(prepared: PreparedSchema): (subschema: Json) => Val
   };
 }
 
-function ajvFor(
-  prepared: PreparedSchema,
-  allErrors: boolean,
-  onPart?: (compile: () => void) => void,
-): Ajv2019 | Ajv2020 {
+function ajvFor(prepared: PreparedSchema, allErrors: boolean, onPart?: (compile: () => void) => void): Ajv {
   const { legacy, subschemas } = prepared;
   if (!subschemas.some(({ $ref }) => typeof $ref === 'string' && INTO_A_BRANCH.test($ref))) {
     for (const each of subschemas) {
@@ -77,7 +80,10 @@ function ajvFor(
       if (Array.isArray(each.anyOf)) each.anyOf = foldConstants(each.anyOf);
     }
   }
-  const ajv = new (legacy ? Ajv2019 : Ajv2020)({ ...OPTIONS, allErrors }).removeKeyword('id');
+  // Ajv's classes for each draft would bring their meta-schemas into the cold start.
+  const ajv = new Ajv({ ...OPTIONS, allErrors });
+  for (const vocabulary of legacy ? [dynamic, ...draft7, next, unevaluated] : draft2020) ajv.addVocabulary(vocabulary);
+  ajv.removeKeyword('id');
   for (const definition of [...EXACT_KEYWORDS, ...(compilesLazily(prepared) ? lazyKeywords(onPart) : [])]) {
     ajv.removeKeyword(definition.keyword as string).addKeyword(definition);
   }
