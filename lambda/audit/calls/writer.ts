@@ -2,10 +2,8 @@
  * Writes call records. Those of calls that have ended go after the reply, and share the next write if one is under way.
  * That of a call that still runs goes alone, on a condition, so that it can never replace the completed one.
  */
-
 import { setTimeout as delay } from 'node:timers/promises';
 import { LRUCache } from 'lru-cache';
-import { isJsonObject, type JsonObject } from '../../core/json';
 import type { Platform } from '../../store/platform';
 import { toTtl } from '../../store/tables';
 import type { Metrics } from '../metrics';
@@ -18,7 +16,6 @@ import { Spread } from './spread';
 const MAX_BACKLOG = 200;
 const FULL_BATCH = 25;
 const LINGER_MS = 15;
-const SHORT_LENGTH = 16 * 1024;
 const NOT_COMPLETED = {
   ConditionExpression: 'attribute_not_exists(pk) OR attribute_exists(#due)',
   ExpressionAttributeNames: { '#due': 'due' },
@@ -30,7 +27,7 @@ interface Entry {
 }
 
 export class CallWriter {
-  private readonly queue: (() => Entry)[] = [];
+  private readonly queue: Entry[] = [];
   private draining = false;
   private writing: Promise<void> | undefined;
   private readonly spread = new Spread();
@@ -59,11 +56,9 @@ export class CallWriter {
     );
   }
 
-  /** Masking waits until the reply has gone, unless that would have the queue hold on to a large result. */
+  /** The record is cut to size at once, so that the queue doesn't hold on to whole results. */
   complete(id: string, facts: RecordFacts, outcome: Required<Progress>): void {
-    this.queue.push(
-      isShortText(outcome.result) ? () => this.entry(id, facts, outcome) : ready(this.entry(id, facts, outcome)),
-    );
+    this.queue.push(this.entry(id, facts, outcome));
     if (this.draining) return;
     this.draining = true;
     this.platform.background.defer(() => this.drain());
@@ -83,7 +78,7 @@ export class CallWriter {
   private async drain(): Promise<void> {
     try {
       while (this.queue.length > 0) {
-        this.writing = this.writeCompleted(this.queue.splice(0).map((entry) => entry()));
+        this.writing = this.writeCompleted(this.queue.splice(0));
         await this.writing;
         // Only a process whose calls overlap gets here with more to write, and there the next few are worth a wait.
         if (this.queue.length > 0 && this.queue.length < FULL_BATCH) await delay(LINGER_MS);
@@ -120,15 +115,4 @@ export class CallWriter {
       return false;
     }
   }
-}
-
-function isShortText({ content, isError: _isError, ...rest }: JsonObject): boolean {
-  const [block, ...others] = Array.isArray(content) ? content : [];
-  const text = isJsonObject(block) && others.length + Object.keys(rest).length === 0 ? block.text : undefined;
-  return typeof text === 'string' && text.length <= SHORT_LENGTH;
-}
-
-/** A closure of its own, since one made beside the result would keep that alive. */
-function ready(entry: Entry): () => Entry {
-  return () => entry;
 }
