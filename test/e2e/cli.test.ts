@@ -1,25 +1,17 @@
-import { commandFor, mcpgw } from '../support/command';
+import { mcpgw } from '../support/command';
 import { eventually } from '../support/eventually';
+import { operatorCommand } from '../support/signed-command';
 import { httpTool, uniqueId } from '../support/site';
 import { IN_REHEARSAL, startTarget, type Target } from '../support/target';
 
 let target: Target;
-let cli: ReturnType<typeof commandFor>;
+let cli: ReturnType<typeof operatorCommand>;
 let backend: Awaited<ReturnType<Target['backend']>>;
 
 beforeAll(async () => {
   target = await startTarget();
-  cli = commandFor(target.adminUrl);
+  cli = operatorCommand(target);
   backend = await target.backend();
-  if (!target.rehearsal) return;
-  // The command finds these through the standard credential chain.
-  const { credentials, region } = target.rehearsal;
-  Object.assign(process.env, {
-    AWS_ACCESS_KEY_ID: credentials.accessKeyId,
-    AWS_SECRET_ACCESS_KEY: credentials.secretAccessKey,
-    AWS_SESSION_TOKEN: credentials.sessionToken ?? '',
-    AWS_REGION: region,
-  });
 });
 afterAll(() => target.close());
 

@@ -2,7 +2,7 @@ import { mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from 'node
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import type { Backend } from '../support/backend';
-import { commandFor } from '../support/command';
+import { operatorCommand } from '../support/signed-command';
 import { uniqueId } from '../support/site';
 import { startTarget, type Target } from '../support/target';
 
@@ -26,22 +26,14 @@ query:
 
 let target: Target;
 let api: Backend;
-let cli: ReturnType<typeof commandFor>;
+let cli: ReturnType<typeof operatorCommand>;
 let folder: string;
 beforeAll(async () => {
   target = await startTarget();
   api = await target.backend(() => 'ok');
-  cli = commandFor(target.adminUrl);
+  cli = operatorCommand(target);
   folder = mkdtempSync(join(tmpdir(), 'mcpgw-'));
   write(FILES);
-  if (!target.rehearsal) return;
-  const { credentials, region } = target.rehearsal;
-  Object.assign(process.env, {
-    AWS_ACCESS_KEY_ID: credentials.accessKeyId,
-    AWS_SECRET_ACCESS_KEY: credentials.secretAccessKey,
-    AWS_SESSION_TOKEN: credentials.sessionToken ?? '',
-    AWS_REGION: region,
-  });
 });
 afterAll(() => {
   rmSync(folder, { recursive: true });
