@@ -1,11 +1,11 @@
 /** What one write of a call record adds to usage. A call counts from its first write, so one that never ends does too. */
 import { hash } from 'node:crypto';
-import { type CallItem, hourOf, type NoteItem } from '../audit/calls/layout';
+import { type CallItem, hourOf, incarnationOf, type NoteItem } from '../audit/calls/layout';
 import { callsIn, isNote } from '../audit/calls/notes';
 import { timeOf } from '../audit/record-id';
 import type { Key } from '../store/tables';
 import { costOfRunning, costOfWriting } from './call-cost';
-import type { Row, Subject } from './rows';
+import { merged, type Row, type Subject } from './rows';
 import { latencyOf, type Tally } from './tally';
 
 export const WRITE_ID_BYTES = 8;
@@ -31,8 +31,7 @@ export function toRecordWrite(before: Key | undefined, after: Key, at: number): 
   const [old, item] = [before as CallItem | undefined, after as CallItem];
   if (old && old.due === undefined) return undefined;
 
-  const rows: Row[] = [{ of: subjectOf(item), tally: ownTally(item) }];
-  if (item.due !== undefined) rows.push(begunRow(item, 1));
+  const rows = rowsOf(item, costOfWriting(sizeOf(item)));
   // The note lies in another partition, and may be counted before this or after.
   const begun = old ?? (item.noted === undefined ? undefined : { ...item, due: item.noted });
   if (begun) rows.push(begunRow(begun, -1));
@@ -42,14 +41,21 @@ export function toRecordWrite(before: Key | undefined, after: Key, at: number): 
 function noteRows(note: NoteItem): Row[] {
   const calls = callsIn(note);
   const nanodollars = Math.round(costOfWriting(sizeOf(note)) / calls.length);
-  return calls.flatMap((call) => [begunRow(call, 1), { of: subjectOf(call), tally: { nanodollars } }]);
+  return merged(calls.flatMap((call) => rowsOf(call, nanodollars)));
 }
 
-function subjectOf({ pk, sk, toolkit, method, tool, unknown, caller }: CallItem): Subject {
-  const incarnation = pk.slice(0, pk.lastIndexOf('#'));
+/** @param writing Its part of what the write cost. */
+function rowsOf(item: CallItem, writing: number): Row[] {
+  const of = subjectOf(item);
+  if (item.due === undefined) return [{ of, tally: endedTally(item, writing) }];
+  return [{ of, tally: { nanodollars: writing } }, begunRow(item, 1)];
+}
+
+function subjectOf(item: CallItem): Subject {
+  const { sk, toolkit, method, tool, unknown, caller } = item;
   // A name that nothing has is the caller's own text, which must not outlive its record. So may a resource's URI be.
   const name = unknown || method === 'resources/read' ? undefined : tool;
-  return { incarnation, toolkit, method, tool: name, caller, hour: hourOf(timeOf(sk)) };
+  return { incarnation: incarnationOf(item), toolkit, method, tool: name, caller, hour: hourOf(timeOf(sk)) };
 }
 
 function begunRow(item: CallItem, calls: 1 | -1): Row {
@@ -57,9 +63,7 @@ function begunRow(item: CallItem, calls: 1 | -1): Row {
   return { of: { ...subjectOf(item), due }, tally: { calls } };
 }
 
-function ownTally(item: CallItem): Tally {
-  const writing = costOfWriting(sizeOf(item));
-  if (item.due !== undefined) return { nanodollars: writing };
+function endedTally(item: CallItem, writing: number): Tally {
   const nanodollars = writing + costOfRunning(item.ms, item.mb);
   // Only some refusals are recorded, so among the calls they would make that count inexact.
   if (item.rule !== undefined || item.tool === undefined) return { refused: 1, nanodollars };

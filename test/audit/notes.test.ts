@@ -143,6 +143,45 @@ test('pages, in one toolkit or across all, hold each call once and in order, als
   await fc.assert(property, { seed: 1, numRuns: 4 });
 }, 30_000);
 
+test('calls that end together are each found once, whatever their toolkit, age and hour', async () => {
+  const call = fc.record({ gapMs: fc.nat(150), toolkit: fc.nat(1) });
+  const property = fc.asyncProperty(fc.array(call, { minLength: 10, maxLength: 14 }), async (calls) => {
+    const { start, pass } = startProcess();
+    platform.clock.freeze(hourOf(platform.clock.now()) + 2 * HOUR_MS - 400);
+    const since = platform.clock.now();
+    const toolkits = [callFacts().toolkit, callFacts().toolkit];
+    // Nothing runs in between, as in a process that is held up, so none has its record begun.
+    const ends = calls.map(({ gapMs, toolkit }, n) => {
+      platform.clock.advance(gapMs);
+      return start(n, { toolkit: toolkits[toolkit] }).end();
+    });
+    await Promise.all(ends);
+    await pass(0);
+
+    for (const scope of [0, 1, undefined]) {
+      const found = [];
+      let cursor: string;
+      do {
+        const page = await findCalls(platform, { limit: 3, since, cursor }, toolkits[scope]?.incarnation);
+        found.push(...page.items.map((each) => each.result_text));
+        cursor = page.next_cursor ?? undefined;
+      } while (cursor);
+      const own = calls.flatMap(({ toolkit }, n) => ((scope ?? toolkit) === toolkit ? `done ${n}` : []));
+      expect(found).toEqual(own.reverse());
+    }
+  });
+  await fc.assert(property, { seed: 1, numRuns: 4 });
+}, 30_000);
+
+test("a call whose record was begun is completed in that record's place, though others end with it", async () => {
+  const { start, pass, records } = startProcess();
+  const slow = start(0);
+  await pass(250);
+  await Promise.all([slow, start(1), start(2)].map((call) => call.end()));
+  await pass(0);
+  expect((await records()).map((each) => each.result_text)).toEqual(['done 2', 'done 1', 'done 0']);
+});
+
 test('calls that overlap share a line of metrics, for ten seconds or until the last has ended', async () => {
   const { start, pass } = startProcess();
   await pass(10_000);

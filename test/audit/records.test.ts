@@ -1,4 +1,5 @@
 import fc from 'fast-check';
+import { callsIn } from '../../lambda/audit/calls/notes';
 import { findCall, findCalls } from '../../lambda/audit/calls/search';
 import { createAudit } from '../../lambda/audit/create-audit';
 import { textResult } from '../../lambda/mcp/rpc';
@@ -95,27 +96,48 @@ test("an unexpected error is recorded without its message, which isn't ours to s
   ]);
 });
 
-test("a busy toolkit's records share writes, spread over partitions, and hold up calls before they pile up", async () => {
-  const busy = platform.another();
-  const [audit, facts] = [createAudit(busy), callFacts()];
-  const count = { answered: 0, sent: 0, mostAhead: 0 };
-  const partitions = new Set();
-  busy.traffic.intercept = ({ input }, send) => {
-    const keys = input.RequestItems[busy.store.names.audit].map((each) => each.PutRequest.Item.pk.S);
-    for (const pk of keys.filter((pk) => pk.startsWith(facts.toolkit.incarnation))) partitions.add(pk) && count.sent++;
-    return send();
-  };
-  for (; count.answered < 800; count.answered++) {
-    await audit.call(facts, answer);
-    count.mostAhead = Math.max(count.mostAhead, count.answered - count.sent);
-    if (count.answered % 20 === 0) await new Promise(setImmediate);
-  }
-  await busy.background.settle();
+describe("a busy toolkit's records", () => {
+  const CALLS = 1_200;
 
-  expect(count.sent).toBe(800);
-  expect(partitions.size).toBe(16);
-  expect(busy.traffic.requests.length).toBeLessThan(50);
-  expect(count.mostAhead).toBeLessThanOrEqual(400);
+  async function flood(facts) {
+    const busy = platform.another();
+    const audit = createAudit(busy);
+    const written = [];
+    let mostAhead = 0;
+    busy.traffic.intercept = ({ input }, send) => {
+      const items = input.RequestItems[busy.store.names.audit].map((each) => each.PutRequest.Item);
+      for (const { pk, calls } of items.filter(({ pk }) => pk.S.startsWith(facts.toolkit.incarnation))) {
+        written.push({ pk: pk.S, calls: calls ? callsIn({ calls: Buffer.from(calls.B, 'base64') }).length : 1 });
+      }
+      return send();
+    };
+    for (let n = 0; n < CALLS; n++) {
+      await audit.call({ ...facts, arguments: { n } }, answer);
+      mostAhead = Math.max(mostAhead, n - written.reduce((sum, { calls }) => sum + calls, 0));
+      if (n % 20 === 0) await new Promise(setImmediate);
+    }
+    await busy.background.settle();
+    expect(mostAhead).toBeLessThanOrEqual(400);
+    expect(busy.traffic.requests.length).toBeLessThan(CALLS / 16);
+    return written;
+  }
+
+  test('share notes, are each found there, and hold up calls before they pile up', async () => {
+    const facts = callFacts();
+    const { incarnation } = facts.toolkit;
+    expect((await flood(facts)).length).toBeLessThan(50);
+    const found = await everyPage({ limit: 190 }, incarnation);
+    expect(found.map((each) => JSON.parse(each.arguments).n)).toEqual([...Array(CALLS).keys()].reverse());
+    expect(found[400]).toMatchObject({ state: 'finished', result_text: 'done', caller: facts.caller.id });
+    expect(await findCall(platform, incarnation, found[400].id)).toEqual(found[400]);
+    expect(await everyPage({ limit: 190, caller: facts.caller.id })).toEqual(found);
+  });
+
+  test("spread over partitions, an item each, if they may be large: as with 'audit: full'", async () => {
+    const written = await flood(callFacts({}, { audit: 'full' }));
+    expect(written).toHaveLength(CALLS);
+    expect(new Set(written.map(({ pk }) => pk)).size).toBe(16);
+  });
 });
 
 test("records that can't be written go to the log and are counted, and the next is found as usual", async () => {

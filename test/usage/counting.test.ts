@@ -38,9 +38,10 @@ function recordsOf(way: string, at: number, fields = {}) {
   const finished = callItem(at, fields);
   const due = at + 30_000;
   const begun = { ...finished, error: false, ms: 250, due };
-  const note = () => streamRecord(at, toNoteItem(finished.pk.split('#')[0], 0, [begun]));
+  const note = (item = begun) => streamRecord(at, toNoteItem(finished.pk.split('#')[0], 0, [item]));
   return {
     once: () => [streamRecord(at, finished)],
+    'once, in a note': () => [note(finished)],
     twice: () => [streamRecord(at, begun), streamRecord(at + 2_000, finished, begun)],
     noted: () => [note(), streamRecord(at + 2_000, { ...finished, noted: due })],
     killed: () => [streamRecord(at, begun)],
@@ -50,7 +51,7 @@ function recordsOf(way: string, at: number, fields = {}) {
 
 test('counts are exact however records are repeated, split, raced and interrupted', async () => {
   const call = fc.record({
-    way: fc.constantFrom('once', 'twice', 'noted', 'killed', 'noted and killed'),
+    way: fc.constantFrom('once', 'once, in a note', 'twice', 'noted', 'killed', 'noted and killed'),
     tool: fc.constantFrom('track', 'refund'),
     caller: fc.constantFrom('key:a', 'key:b', 'key:c'),
     error: fc.boolean(),
@@ -108,6 +109,23 @@ test('counts are exact however records are repeated, split, raced and interrupte
   await deliver(shards.flat());
   await sumJournal(platform.store);
   expect(await usage(['tool', 'caller'])).toEqual(counted);
+});
+
+test('calls that ended in one note count as they would alone, and share the price of its write', async () => {
+  const calls = (toolkit: string) =>
+    [{ ms: 7, sent: 30 }, { ms: 90, error: true }, { cached: true }, { rule: 'deny' }].map((fields) =>
+      callItem(START, { ...fields, toolkit }),
+    );
+  await deliver([
+    ...calls('alone').map((item) => streamRecord(START, item)),
+    streamRecord(START, toNoteItem('any', 0, calls('noted'))),
+  ]);
+  const groups = await usageBy(platform, {}, ['toolkit']);
+  const [alone, noted] = ['alone', 'noted'].map(
+    (id) => groups.find(({ names }) => Object.values(names)[0] === id).tally,
+  );
+  expect(alone).toMatchObject({ calls: 3, errors: 1, cached: 1, refused: 1 });
+  expect(noted).toEqual({ ...alone, nanodollars: alone.nanodollars - 4 * 625 + 4 * 156 });
 });
 
 test.each(['twice', 'noted'])('a call recorded %s counts while it runs, and fails only while overdue', async (way) => {

@@ -10,7 +10,7 @@ import { timeKey } from '../record-id';
 /** A partition takes 1,000 writes a second. */
 export const SHARDS = 16;
 /** Fewer, since every search of a toolkit asks them all, and a note holds several calls. */
-export const NOTE_SHARDS = 4;
+export const NOTE_SHARDS = 8;
 export const HOUR_MS = 3_600_000;
 
 /** The sort key is the record's id. Names are short because they count towards the item's size. */
@@ -59,6 +59,10 @@ export interface ActivityItem extends Key {
 
 export function callPartition(incarnation: string, shard: number): string {
   return `${incarnation}#${shard}`;
+}
+
+export function incarnationOf({ pk }: CallItem): string {
+  return pk.slice(0, pk.lastIndexOf('#'));
 }
 
 /** A toolkit's notes lie under this name as its records do under its incarnation. */

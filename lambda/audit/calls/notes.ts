@@ -1,16 +1,42 @@
 /**
- * A note holds the begun records of several calls to one toolkit, so that a process with many slow calls doesn't pay
- * for each record twice. It is never changed: a call's own record, once there is one, stands in front of it.
+ * A note holds the records of several calls to one toolkit, so that they share a write: those of slow calls as they
+ * were begun, or the whole ones of quick calls that ended together. It is never changed. A call's own record, if it gets
+ * one, stands in front of it.
  */
 import { deflateRawSync, inflateRawSync } from 'node:zlib';
 import type { Platform } from '../../store/platform';
 import type { Key } from '../../store/tables';
 import { newestFirst, type Range } from '../history';
 import { recordId, timeKey, timeOf } from '../record-id';
-import { type CallItem, callPartition, type NoteItem, noteOwner } from './layout';
+import { type CallItem, callPartition, hourOf, incarnationOf, type NoteItem, noteOwner } from './layout';
 
 /** How far apart the calls of one note may have begun, and so how far past a call a search looks for its note. */
-export const NOTE_SPAN_MS = 250;
+const NOTE_SPAN_MS = 250;
+/** Keeps a note well within an item. */
+export const MAX_NOTED = 100;
+
+/** Whether a call can be in the note whose first call began at `from`. A search across toolkits goes an hour at a time. */
+export function isInSpan(from: number, id: string): boolean {
+  const at = timeOf(id);
+  return at >= from && at <= from + NOTE_SPAN_MS && hourOf(at) === hourOf(from);
+}
+
+/** Sorts records into as few notes as can hold them. */
+export function noteGroups(records: readonly CallItem[]): [CallItem, ...CallItem[]][] {
+  const groups: [CallItem, ...CallItem[]][] = [];
+  const open = new Map<string, CallItem[]>();
+  for (const record of records.toSorted((a, b) => (a.sk < b.sk ? -1 : 1))) {
+    const group = open.get(incarnationOf(record));
+    if (group?.[0] && group.length < MAX_NOTED && isInSpan(timeOf(group[0].sk), record.sk)) {
+      group.push(record);
+    } else {
+      const opened: [CallItem] = [record];
+      groups.push(opened);
+      open.set(incarnationOf(record), opened);
+    }
+  }
+  return groups;
+}
 
 /** It sorts after all its calls, so a reader who goes back in time meets it before they are due. */
 export function toNoteItem(incarnation: string, shard: number, calls: readonly CallItem[]): NoteItem {

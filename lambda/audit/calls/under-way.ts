@@ -1,12 +1,8 @@
 /** A process's calls that have yet to end, and which of them can have their records begun in one write. */
 import { LRUCache } from 'lru-cache';
 import { timeOf } from '../record-id';
-import { hourOf } from './layout';
-import { NOTE_SPAN_MS } from './notes';
+import { isInSpan, MAX_NOTED } from './notes';
 import type { RecordFacts } from './record';
-
-/** Keeps a note well within an item. */
-const MAX_COMPANIONS = 100;
 
 export interface RunningCall {
   readonly id: string;
@@ -40,18 +36,16 @@ export class UnderWay {
     if (!fitsNote(slow)) return [];
     this.slowTools.set(toolOf(slow), true);
     const from = timeOf(slow.id);
-    // A search across toolkits goes an hour at a time.
-    const isNear = (at: number): boolean => at >= from && at <= from + NOTE_SPAN_MS && hourOf(at) === hourOf(from);
     return [...this.calls]
       .filter(
         (call) =>
           call !== slow &&
           fitsNote(call) &&
           call.facts.toolkit.incarnation === slow.facts.toolkit.incarnation &&
-          isNear(timeOf(call.id)) &&
+          isInSpan(from, call.id) &&
           this.slowTools.has(toolOf(call)),
       )
-      .slice(0, MAX_COMPANIONS);
+      .slice(0, MAX_NOTED - 1);
   }
 }
 

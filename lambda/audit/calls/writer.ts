@@ -1,20 +1,19 @@
 /**
- * Writes call records. Those of calls that have ended go after the reply, and share the next write if one is under way.
- * That of a call that still runs goes in a note with others, or else alone and on a condition, so that it can never
- * replace the completed one.
+ * Writes call records. Those of calls that have ended go after the reply, and share the next write if one is under way,
+ * and in it a note if they can. That of a call that still runs goes in a note with others, or else alone and on a
+ * condition, so that it can never replace the completed one.
  */
 import { setTimeout as delay } from 'node:timers/promises';
 import { LRUCache } from 'lru-cache';
 import type { Platform } from '../../store/platform';
-import { toTtl } from '../../store/tables';
 import type { Metrics } from '../metrics';
-import { recordId, shardOf, timeOf } from '../record-id';
+import { timeOf } from '../record-id';
 import { retentionMs } from '../retention';
-import { type ActivityItem, activityKey, type CallItem, HOUR_MS, hourOf, NOTE_SHARDS, noteOwner } from './layout';
-import { toNoteItem } from './notes';
+import type { ActivityItem, CallItem } from './layout';
+import { noteGroups } from './notes';
 import { type PersonalItem, toPersonalItem } from './personal';
-import { type Progress, type RecordFacts, toCallItem, toCallRecord, WRITE_UNIT_BYTES } from './record';
-import { Spread } from './spread';
+import { type Placed, Placer } from './placer';
+import { type Progress, type RecordFacts, toCallItem, toCallRecord } from './record';
 import type { RunningCall } from './under-way';
 
 const MAX_BACKLOG = 200;
@@ -27,23 +26,26 @@ const NOT_COMPLETED = {
 
 type Outcome = Progress & Required<Pick<Progress, 'result'>>;
 
-interface Entry {
+interface Ended {
   readonly item: CallItem;
-  readonly activity: ActivityItem;
+  /** Whether it can go in a note: it is small, and has no earlier record to replace. */
+  readonly mayShare: boolean;
   readonly personal?: PersonalItem;
 }
 
 export class CallWriter {
-  private readonly queue: Entry[] = [];
+  private readonly queue: Ended[] = [];
   private draining = false;
   private writing: Promise<void> | undefined;
-  private readonly spread = new Spread();
+  private readonly placer: Placer;
   private readonly knownActivity = new LRUCache<string, true>({ max: 5_000 });
 
   constructor(
     private readonly platform: Platform,
     private readonly metrics: Metrics,
-  ) {}
+  ) {
+    this.placer = new Placer(platform);
+  }
 
   /** What a new call must wait for if the table is falling behind, so that records can't pile up in memory. */
   get backlog(): Promise<void> | undefined {
@@ -51,37 +53,28 @@ export class CallWriter {
   }
 
   newId({ toolkit }: RecordFacts, startedAt: number): string {
-    return recordId(startedAt, this.spread.shardFor(toolkit.incarnation, startedAt));
+    return this.placer.newId(toolkit.incarnation, startedAt);
   }
 
   /** Records a call that has yet to end. False if the table didn't take it. */
   async begin(call: RunningCall): Promise<boolean> {
     call.begunWith = call.facts;
-    const entry = this.entry(call, await this.item(call, { durationMs: this.ageOf(call) }));
+    const item = { ...(await this.item(call, { durationMs: this.ageOf(call) })), noted: call.note?.due };
     const { store } = this.platform;
-    return this.write([entry], (activity) =>
-      Promise.all([store.putMany('audit', activity), store.put('audit', entry.item, NOT_COMPLETED)]),
+    return this.write([this.placer.alone(item)], (activity) =>
+      Promise.all([store.putMany('audit', activity), store.put('audit', item, NOT_COMPLETED)]),
     );
   }
 
   /** As `begin`, in one write for calls to one toolkit. */
-  beginTogether(calls: readonly [RunningCall, ...RunningCall[]]): Promise<boolean> {
-    const { clock, store } = this.platform;
-    const [{ id, facts }] = calls;
-    const owner = noteOwner(facts.toolkit.incarnation);
-    const shard = this.spread.shardFor(owner, clock.now()) % NOTE_SHARDS;
+  beginTogether(calls: readonly RunningCall[]): Promise<boolean> {
     const made = calls.map((call) => this.item(call, { durationMs: this.ageOf(call) }));
     const items = made.filter((item): item is CallItem => !(item instanceof Promise));
     // A note can't wait for a mask, since its calls might end meanwhile.
     if (items.length < made.length)
       return Promise.all(calls.map((call) => this.begin(call))).then((all) => all.every(Boolean));
-    const note = toNoteItem(facts.toolkit.incarnation, shard, items);
-    this.spread.charge(owner, clock.now(), Math.ceil(note.calls.length / WRITE_UNIT_BYTES));
-    const activity = this.activity(owner, shard, id);
-    const isStored = this.write(
-      items.map((item) => ({ item, activity })),
-      (unknown) => store.putMany('audit', [...unknown, note]),
-    );
+    const note = this.placer.together(items);
+    const isStored = this.write([note], (activity) => this.platform.store.putMany('audit', [...activity, note.item]));
     for (const [at, call] of calls.entries()) {
       call.begunWith = call.facts;
       call.note = { due: items[at]?.due, isStored };
@@ -99,9 +92,12 @@ export class CallWriter {
   }
 
   /** The record is cut to size at once, so that the queue doesn't hold on to whole results. */
-  private enqueue(call: RunningCall, item: CallItem): void {
-    const entry = this.entry(call, item);
-    this.queue.push({ ...entry, personal: toPersonalItem(this.platform.settings, call.facts, entry.item) });
+  private enqueue({ facts, begunWith, note }: RunningCall, item: CallItem): void {
+    this.queue.push({
+      item: note ? { ...item, noted: note.due } : item,
+      mayShare: !begunWith && facts.toolkit.policy.audit !== 'full',
+      personal: toPersonalItem(this.platform.settings, facts, item),
+    });
     if (this.draining) return;
     this.draining = true;
     this.platform.background.defer(() => this.drain());
@@ -115,20 +111,6 @@ export class CallWriter {
     return caughtUp === true
       ? this.item({ id, facts }, progress)
       : caughtUp.then(() => this.item({ id, facts }, progress));
-  }
-
-  private entry({ id, facts, note }: RunningCall, made: CallItem): Entry {
-    const { clock } = this.platform;
-    const { incarnation } = facts.toolkit;
-    const item = { ...made, noted: note?.due };
-    const textBytes = Buffer.byteLength(item.args ?? '') + Buffer.byteLength(item.result ?? '');
-    this.spread.charge(incarnation, clock.now(), 1 + Math.floor(textBytes / WRITE_UNIT_BYTES));
-    return { item, activity: this.activity(incarnation, shardOf(id), id) };
-  }
-
-  private activity(owner: string, shard: number, id: string): ActivityItem {
-    const ttl = toTtl(hourOf(timeOf(id)) + HOUR_MS + retentionMs(this.platform.settings));
-    return { ...activityKey(owner, shard, timeOf(id)), ttl };
   }
 
   private async drain(): Promise<void> {
@@ -145,18 +127,25 @@ export class CallWriter {
     }
   }
 
-  private async writeCompleted(entries: readonly Entry[]): Promise<void> {
-    const items = entries.flatMap(({ item, personal }) => (personal ? [item, personal] : item));
-    await this.write(entries, (activity) => this.platform.store.putMany('audit', [...activity, ...items]));
+  private async writeCompleted(ended: readonly Ended[]): Promise<void> {
+    const { placer } = this;
+    const placed = [
+      ...ended.filter(({ mayShare }) => !mayShare).map(({ item }) => placer.alone(item)),
+      ...noteGroups(ended.filter(({ mayShare }) => mayShare).map(({ item }) => item)).map((items) =>
+        items.length > 1 ? placer.together(items) : placer.alone(items[0]),
+      ),
+    ];
+    const items = [...placed.map(({ item }) => item), ...ended.flatMap(({ personal }) => personal ?? [])];
+    await this.write(placed, (activity) => this.platform.store.putMany('audit', [...activity, ...items]));
   }
 
   /** @param send Writes the records, and the marks of activity that this process has yet to make for them. */
   private async write(
-    entries: readonly Entry[],
+    placed: readonly Placed[],
     send: (activity: ActivityItem[]) => Promise<unknown>,
   ): Promise<boolean> {
     const { log, clock } = this.platform;
-    const marks = entries.map(({ activity }) => [activity.pk + activity.sk, activity] as const);
+    const marks = placed.map(({ activity }) => [activity.pk + activity.sk, activity] as const);
     const unknown = new Map(marks.filter(([id]) => !this.knownActivity.has(id)));
     try {
       await send([...unknown.values()]);
@@ -164,10 +153,11 @@ export class CallWriter {
       return true;
     } catch (err) {
       log.error({ err }, "The audit table didn't take these call records");
-      for (const { item } of entries) {
+      const lost = placed.flatMap(({ records }) => records);
+      for (const item of lost) {
         log.error({ request_id: item.request, call: toCallRecord(item, clock.now()) }, 'Unwritten call record');
       }
-      this.metrics.add('AuditFailures', entries.length);
+      this.metrics.add('AuditFailures', lost.length);
       return false;
     }
   }
