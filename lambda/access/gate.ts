@@ -4,7 +4,6 @@ import { LRUCache } from 'lru-cache';
 import type { Audit } from '../audit/audit';
 import { digest } from '../core/digest';
 import { GatewayError, hasCode } from '../core/errors';
-import { isSame } from '../core/json';
 import { isToolkitId } from '../core/names';
 import { readDirectory } from '../registry/directory';
 import type { ToolkitRegistry } from '../registry/registry';
@@ -57,7 +56,7 @@ export class Gate {
 
     const { allowances, ...clearance } = decided.value;
     this.granted.set(visitor, allowances);
-    if (requests > 0 && !isSame(allowances, expected)) {
+    if (requests > 0 && !areSame(allowances, expected)) {
       admission?.cancel();
       admission = await this.limiter.admit(allowances, requests);
     }
@@ -139,6 +138,12 @@ export class Gate {
     if (toolkit && refusal.isFirst()) this.audit.refusal({ toolkit, caller, requestId }, message);
     return new GatewayError('rate_limited', message, { headers: { 'retry-after': String(seconds) } });
   }
+}
+
+function areSame(some: readonly Allowance[], others: readonly Allowance[] | undefined): boolean {
+  const isSame = ({ id, limit }: Allowance, at: number): boolean =>
+    id === others?.[at]?.id && limit === others[at].limit;
+  return some.length === others?.length && some.every(isSame);
 }
 
 function fingerprint(credential: Credential | undefined): string {

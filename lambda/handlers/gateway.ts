@@ -27,7 +27,6 @@ function invocation(request: FastifyRequest): Invocation {
     requestId: context?.awsRequestId ?? request.id,
     scheme: request.headers['x-forwarded-proto'] === 'http' ? 'http' : 'https',
     deadline: Date.now() + (context?.getRemainingTimeInMillis() ?? 0),
-    reportsDisconnect: false,
     broken: broken.signal,
     signer: signerOf(request),
   };

@@ -18,7 +18,6 @@ function invocation(request: FastifyRequest): Invocation {
     requestId: request.headers['lambda-web-request-id']?.toString() ?? request.id,
     scheme: request.hostname === '127.0.0.1' ? 'http' : 'https',
     deadline: Date.now() + requestMs,
-    reportsDisconnect: WEB_FUNCTION.reportsDisconnect,
   };
 }
 

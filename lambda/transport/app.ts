@@ -14,13 +14,12 @@ import { createGateway, type Gateway } from './gateway';
 import { Incoming, type Invocation, serverInvocation } from './incoming';
 import type { Parts } from './parts';
 import { refuse } from './refusals';
-import { sharedProcesses } from './seat';
 import type { SharedProcess } from './shared-process';
 import { streamableDelete, streamablePost } from './streamable-post';
 import { WITHOUT_SCHEMAS } from './without-schemas';
 
 export interface GatewayAppOptions {
-  /** @default a server that has no deadline and reports disconnects */
+  /** @default a server that has no deadline */
   readonly invocation?: (request: FastifyRequest) => Invocation;
 }
 
@@ -113,12 +112,13 @@ function share(
   let shared: SharedProcess;
   app.addHook('onReady', async () => {
     shared = new (await import('./shared-process')).SharedProcess(gateway);
-    sharedProcesses.set(gateway, shared);
+    gateway.seating = shared;
   });
   app.addHook('preParsing', (request, reply, payload, done) => {
     const { 'content-length': length, 'transfer-encoding': encoding } = request.headers;
     done(null, encoding || Number(length) > SMALL_BYTES ? shared.body(read(request, reply), payload) : payload);
   });
+  app.addHook('preHandler', () => shared.abreast());
   app.addHook('onSend', (_request, _reply, payload, done) => done(null, shared.reply(payload)));
 }
 

@@ -5,6 +5,7 @@ import { Sessions } from '../sessions/sessions';
 import { UncountedWrites } from '../sessions/uncounted-writes';
 import { CallWatch } from './call-watch';
 import type { Parts } from './parts';
+import { ALONE, type Seating } from './seat';
 
 /** The injected parts, with the stores that only the MCP routes use. */
 export interface Gateway extends Parts {
@@ -16,6 +17,8 @@ export interface Gateway extends Parts {
   readonly callWatch: CallWatch;
   /** Aborts when the app closes. */
   readonly closing: AbortSignal;
+  /** A process that serves many callers puts its own here before it listens. */
+  seating: Seating;
 }
 
 export function createGateway(parts: Parts, closing: AbortSignal): Gateway {
@@ -32,5 +35,6 @@ export function createGateway(parts: Parts, closing: AbortSignal): Gateway {
     uncountedWrites,
     callWatch: new CallWatch(parts, closing),
     closing,
+    seating: ALONE,
   };
 }

@@ -21,8 +21,6 @@ export interface Invocation {
   readonly scheme: string;
   /** When the host will stop the work, in milliseconds since the epoch. */
   readonly deadline: number;
-  /** A function URL never says that the client has gone. */
-  readonly reportsDisconnect: boolean;
   /** Aborts if the host can no longer send the response. */
   readonly broken?: AbortSignal;
   /** Set if the host has verified the request's AWS signature. No header can replace it. */
@@ -30,7 +28,7 @@ export interface Invocation {
 }
 
 export function serverInvocation(request: FastifyRequest): Invocation {
-  return { requestId: randomUUID(), scheme: request.protocol, deadline: Infinity, reportsDisconnect: true };
+  return { requestId: randomUUID(), scheme: request.protocol, deadline: Infinity };
 }
 
 /** With no `toolkitIds`, it is for all that the caller may use. */

@@ -51,7 +51,7 @@ export async function listen(
   );
   if (!place) return finish();
 
-  const lifeMs = invocation.reportsDisconnect ? Infinity : UNWATCHED_LIFE_MS;
+  const lifeMs = gateway.settings.host.reportsDisconnect ? Infinity : UNWATCHED_LIFE_MS;
   const endAt = Math.min(clock.now() + lifeMs, rotationTime(invocation, clock.now()));
   const notify = (method: string, fields?: JsonObject): void => {
     if (!wanted.includes(method) || (method === RESOURCE_UPDATED && out.congested)) return;

@@ -1,8 +1,8 @@
 /** Finds out that a client has gone, where the host doesn't say: by asking, when it has been silent for a while. */
+import type { HostAbilities } from '../core/host';
 import { stringifyJson } from '../core/json';
 import type { Session } from '../sessions/sessions';
 import type { EventStream } from './event-stream';
-import type { Invocation } from './incoming';
 
 const PING_AFTER_MS = 45_000;
 const PING_EVERY_MS = 15_000;
@@ -12,12 +12,12 @@ export class Presence {
   private pingedAt = 0;
 
   constructor(
-    private readonly invocation: Invocation,
+    private readonly host: HostAbilities,
     private readonly out: EventStream,
   ) {}
 
   hasGone({ seenAt }: Session, now: number): boolean {
-    if (this.invocation.reportsDisconnect) return false;
+    if (this.host.reportsDisconnect) return false;
     if (now - seenAt >= PING_AFTER_MS && now - this.pingedAt >= PING_EVERY_MS) {
       this.pingedAt = now;
       this.out.send(stringifyJson({ jsonrpc: '2.0', id: `ping-${now}`, method: 'ping' }));

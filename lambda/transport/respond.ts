@@ -12,7 +12,6 @@ import { clearanceAfter, inTurn } from './batch';
 import type { Gateway } from './gateway';
 import { type Conversation, InFlight } from './in-flight';
 import { PostResponse } from './post-response';
-import { takeSeat } from './seat';
 import { statelessStatus } from './stateless';
 import { bytesOf } from './streamed-body';
 
@@ -30,7 +29,7 @@ export async function respond(
 ): Promise<void> {
   const { incoming, client } = conversation;
   const { stateless } = TRAITS[client.revision];
-  const seat = takeSeat(gateway, incoming, conversation.clearance, requests);
+  const seat = gateway.seating.seat(incoming, conversation.clearance, requests);
   const response = new PostResponse(incoming, batch);
   const outlet = response.takesEvents ? response : undefined;
   const arrivedAt = gateway.clock.now();

@@ -3,7 +3,6 @@
 import type { Scope } from '../calls/scope';
 import { GatewayError } from '../core/errors';
 import type { RpcRequest } from '../mcp/rpc';
-import type { Gateway } from './gateway';
 import type { Incoming } from './incoming';
 
 export interface Seat {
@@ -22,20 +21,9 @@ export class Shed extends GatewayError {
   }
 }
 
-const ALONE: Seat = { run: (work) => work(), leave() {} };
-
 export interface Seating {
+  /** Throws `Shed` if there is none for them. */
   seat(incoming: Incoming, clearance: Scope, requests: readonly RpcRequest[]): Seat;
 }
 
-export const sharedProcesses = new WeakMap<Gateway, Seating>();
-
-/** Throws `Shed` if there is none for them. */
-export function takeSeat(
-  gateway: Gateway,
-  incoming: Incoming,
-  clearance: Scope,
-  requests: readonly RpcRequest[],
-): Seat {
-  return sharedProcesses.get(gateway)?.seat(incoming, clearance, requests) ?? ALONE;
-}
+export const ALONE: Seating = { seat: () => ({ run: (work) => work(), leave() {} }) };

@@ -20,7 +20,7 @@ import type { Gateway } from './gateway';
 import { type Conversation, InFlight } from './in-flight';
 import { type Incoming, VERSION_HEADER } from './incoming';
 import { receive } from './receive';
-import { Shed, takeSeat } from './seat';
+import { Shed } from './seat';
 
 /** The call has run, so its reply is worth waiting out a spell of throttling for. */
 const REPLY_RETRY_MS = [200, 1_000, 3_000];
@@ -59,7 +59,7 @@ async function accept(gateway: Gateway, incoming: Incoming, known: Session, enve
 
   const calls = requests.map((request) => ({ request, name: randomId(8) }));
   const ids = Object.fromEntries(calls.map(({ request, name }) => [name, stringifyJson(request.id)]));
-  const seat = first && takeSeat(gateway, incoming, clearance, requests);
+  const seat = first && gateway.seating.seat(incoming, clearance, requests);
   if (!seat) return;
   const session = await admission.admit(known, ids).catch((error) => {
     seat.leave();

@@ -77,7 +77,7 @@ export class SseStream implements StreamRules {
     this.openedAt = gateway.clock.now();
     // A rotation is no activity: were it taken for one, a process with many streams would always poll fast.
     this.busyAt = session.activeAt;
-    this.presence = new Presence(invocation, out);
+    this.presence = new Presence(gateway.settings.host, out);
     this.told = new Told(gateway.store, gateway.clock, { ...lease, deadline: invocation.deadline });
   }
 

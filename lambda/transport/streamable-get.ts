@@ -60,7 +60,7 @@ export async function streamableGet(gateway: Gateway, incoming: Incoming): Promi
     return;
   }
 
-  const presence = new Presence(incoming.invocation, out);
+  const presence = new Presence(gateway.settings.host, out);
   const rotateAt = rotationTime(incoming.invocation, clock.now());
   const ending = (present: Session, now: number): Ending | undefined => {
     if (presence.hasGone(present, now)) return 'gone';
