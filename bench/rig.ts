@@ -10,6 +10,7 @@ import { bundlePath } from '../lib/bundles';
 import { clientConfig, createMissingTables, gatewayTables, tableNames } from '../local/dynamo/tables';
 import { buildBundles, bundleFunction } from '../scripts/bundles';
 import { programPath } from '../test/rehearsal/programs';
+import { startBackend } from '../test/support/backend';
 import { tempFolder } from '../test/support/processes';
 import { httpTool, Site } from '../test/support/site';
 import { type Caller, ECHO_SCHEMA } from './calls';
@@ -17,6 +18,7 @@ import { Hosted } from './hosted';
 import { WebHosted } from './web-hosted';
 
 export const HIGH_LIMIT = 1_000_000;
+const ROOT_SECRET = 'the root secret of every contender';
 const DIY_TABLE = tableNames('diy').audit;
 
 interface Started {
@@ -29,17 +31,19 @@ export class Rig {
   /** The version that the stack deploys. */
   readonly node = programPath('node24', 'node');
   private readonly folder = tempFolder();
-  private env: NodeJS.ProcessEnv = {};
+  private env: NodeJS.ProcessEnv = { ROOT_SECRET };
   site!: Site;
   backendUrl!: string;
   dynamoUrl!: string;
 
   async open(): Promise<void> {
     await buildBundles();
+    const secrets = await startBackend(() => ({ SecretString: ROOT_SECRET }));
     const home = await this.fork(join(__dirname, 'servers/home.ts'), ['--import', 'tsx']);
     this.site = new Site(home.url);
     this.site.own(this.folder);
     this.site.own(home);
+    this.site.own(secrets);
     this.backendUrl = (await this.start('echo')).url;
     this.dynamoUrl = home.dynamoUrl as string;
     const diyTable = gatewayTables(tableNames('diy')).filter(({ TableName }) => TableName === DIY_TABLE);
@@ -50,6 +54,7 @@ export class Rig {
       AWS_REGION: 'us-east-1',
       AWS_EC2_METADATA_DISABLED: 'true',
       AWS_ENDPOINT_URL: this.dynamoUrl,
+      AWS_ENDPOINT_URL_SECRETS_MANAGER: secrets.url,
       BACKEND_URL: this.backendUrl,
       DIY_TABLE,
       ...Object.fromEntries(TABLE_IDS.map((id) => [TABLE_VARIABLES[id], tableNames()[id]])),
@@ -57,7 +62,7 @@ export class Rig {
       [VARIABLES.streamBudget]: '25',
       [VARIABLES.auditRetentionDays]: '30',
       [VARIABLES.outboundRoleArn]: 'unused',
-      [VARIABLES.rootSecretArn]: 'unused',
+      [VARIABLES.rootSecretArn]: 'root',
     };
   }
 

@@ -12,13 +12,15 @@ const AT_ONCE = 64;
 const ROUNDS = 3;
 const RESULT_KIB = [1024, 4096, 16_384];
 const OF_EACH_SIZE = 4;
+/** So that each result is searched for an echo of the credential. */
+const SIGNED_IN = { auth: 'bearer:a-token-for-the-rows-0123456789' };
 
 export async function measureFlood(rig: Rig, roundSeconds = 6): Promise<Figure[]> {
   const flooder = rig.site.own(await startFlooder());
   const victim = await rig.caller();
   const runaway = { type: 'object', properties: { name: { pattern: '^(a+)+$' } } };
   const tools = [
-    ...RESULT_KIB.map((kib) => httpTool(`rows${kib}`, `${flooder.backendUrl}/${kib}`)),
+    ...RESULT_KIB.map((kib) => httpTool(`rows${kib}`, `${flooder.backendUrl}/${kib}`, { config: SIGNED_IN })),
     httpTool('runaway', `${flooder.backendUrl}/1`, { inputSchema: runaway }),
   ];
   const { id } = await rig.site.toolkit({ tools }, { allowed_targets: [flooder.backendUrl] });
@@ -48,6 +50,9 @@ export async function measureFlood(rig: Rig, roundSeconds = 6): Promise<Figure[]
   // A thread that failed to start would be answered at once, and trouble nobody.
   const { body } = await send(url, slow.requests[0] as HttpRequest);
   if (!body.includes('took too long')) throw new Error(`The pattern did not run away: ${body}`);
+  // Code that is loaded once is no part of a flood.
+  const rows = await send(url, large.requests[0] as HttpRequest);
+  if (!rows.body.endsWith('{}]"}]}}')) throw new Error(`The rows did not arrive whole: ${rows.body.slice(-200)}`);
   const [alone, besideLarge, besideSlow]: [number[], number[], number[]] = [[], [], []];
   let [bytes, answered, floodMs] = [0, 0, 0];
   await sample([]);

@@ -1,4 +1,5 @@
 /** The DynamoDB that every contender uses, with the admin API that sets the gateway up. */
+import { hash } from 'node:crypto';
 import { createLog } from '../../lambda/core/log';
 import { gatewayTables, tableNames } from '../../local/dynamo/tables';
 import { startLocal } from '../../local/server';
@@ -10,6 +11,8 @@ const tables = gatewayTables(names).map((table) =>
   table.TableName === names.audit ? { ...table, StreamSpecification: undefined } : table,
 );
 
-void startLocal({ log: createLog('error'), tables }).then(({ url, database }) =>
+const settings = { rootKey: async () => hash('sha256', process.env.ROOT_SECRET as string, 'buffer') };
+
+void startLocal({ log: createLog('error'), tables, settings }).then(({ url, database }) =>
   announce({ url, dynamoUrl: database.endpoint }),
 );

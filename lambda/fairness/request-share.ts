@@ -1,24 +1,25 @@
 /** What one request holds of the commons. Work that outlives the request, such as a shared fetch, is no longer counted. */
-import { isLongerThan } from '../core/json-length';
+import { isLongerThan, roughLength } from '../core/json-length';
 import { LIMITS } from '../core/limits';
 import { type JobName, LONG_INPUT, type Share } from '../core/share';
 import { inSlice, SliceOver } from '../core/slice';
 import type { Commons, Tenant } from './commons';
 import { Holding, type Ledger } from './ledger';
 import { unpack } from './parcel';
+import { LONG_STEP_BYTES } from './turns';
 
 /** How long a job may keep the event loop before it is moved to a thread. */
 const SLICE_MS = 20;
 const SLOW_FOR_MS = 10_000;
-/** A socket that is paused waits a round of the loop, and under load those are long. */
-const BYTES_A_TURN = 1024 * 1024;
+/** Not less, since a socket that is paused waits a round of the loop, and under load those are long. */
+const BYTES_A_TURN = 256 * 1024;
 
 type Job<Args extends unknown[], Out> = (...args: Args) => Out;
 
 export class RequestShare implements Share {
   private toolkitId?: string;
   private holdings?: Map<Ledger, Holding>;
-  private bytesAtTurn = -Infinity;
+  private bytesAtTurn?: number;
   private isOver = false;
   private waits = 0;
   private waitingSince = 0;
@@ -43,7 +44,9 @@ export class RequestShare implements Share {
 
   hold(bytes: number): Promise<void> | undefined {
     const room = this.grow(this.commons.results, Math.min(bytes, LIMITS.resultBytes));
-    if (!room && Math.abs(bytes - this.bytesAtTurn) < BYTES_A_TURN) return undefined;
+    const more = bytes - (this.bytesAtTurn ?? 0);
+    if (!room && this.bytesAtTurn !== undefined && Math.abs(more) < BYTES_A_TURN) return undefined;
+    if (more > 0) this.commons.turns.chargePayload(this.tenant, more);
     this.bytesAtTurn = bytes;
     return room ? room.then(() => this.turn()) : this.turn();
   }
@@ -88,7 +91,8 @@ export class RequestShare implements Share {
 
   private async inThread<Out>(name: JobName, args: unknown[]): Promise<Out> {
     const { commons, tenant } = this;
-    const running = commons.threads.run(tenant, name, args, () => this.turn());
+    const turnToCopy = (): Promise<void> => commons.turns.take(tenant, roughLength(args, LONG_STEP_BYTES), true);
+    const running = commons.threads.run(tenant, name, args, turnToCopy);
     const done = await this.heldUp(commons.wait(tenant, running));
     await this.turn();
     return unpack(done) as Out;

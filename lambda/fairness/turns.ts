@@ -6,12 +6,14 @@
 /** Of the loop's time, for one caller's heavy work. */
 const PART = 0.2;
 /** A caller who has been idle this long may use its part of that time at once. */
-const SAVED_MS = 250;
+const SAVED_MS = 50;
+/** Reading a payload and collecting its garbage happen outside any turn, so they are charged by its size. */
+const UNTIMED_MS_A_BYTE = 12 / 2 ** 20;
 /** How long after its last request a caller counts as being about. */
 const PRESENT_MS = 1_000;
 const PIECES_A_ROUND = 16;
 /** A step that takes this many bytes in one piece may be a stall: longer than a small call takes. */
-const LONG_STEP_BYTES = 1024 * 1024;
+export const LONG_STEP_BYTES = 1024 * 1024;
 const STALL_MS = 2;
 /** Of the loop's time, for one caller's stalls. Well under a hundredth, so that another's 99th percentile has none. */
 const STALL_PART = 0.003;
@@ -27,11 +29,16 @@ export interface Pace {
 interface Turn {
   readonly pace: Pace;
   readonly isLong: boolean;
+  readonly waitsOutStalls: boolean;
   resume(): void;
 }
 
-function dueAt({ pace, isLong }: Turn): number {
-  return isLong ? Math.max(pace.restedAt, pace.longStepAt) : pace.restedAt;
+function dueAt({ pace, waitsOutStalls }: Turn): number {
+  return waitsOutStalls ? Math.max(pace.restedAt, pace.longStepAt) : pace.restedAt;
+}
+
+function addWork(pace: Pace, startedAt: number, ms: number): void {
+  pace.restedAt = Math.max(pace.restedAt, startedAt - SAVED_MS) + ms / PART;
 }
 
 export class Turns {
@@ -51,11 +58,15 @@ export class Turns {
     this.latestAt = performance.now();
   }
 
-  /** @param bytes What it then takes in one piece. */
-  take(pace: Pace, bytes = 0): Promise<void> {
+  /**
+   * @param bytes What it then takes in one piece.
+   * @param hasWaited A payload waits out its caller's earlier stalls only before its first step.
+   */
+  take(pace: Pace, bytes = 0, hasWaited = false): Promise<void> {
     return new Promise((resume) => {
       const queue = this.queues.get(pace);
-      const turn = { pace, isLong: bytes > LONG_STEP_BYTES, resume };
+      const isLong = bytes > LONG_STEP_BYTES;
+      const turn = { pace, isLong, waitsOutStalls: isLong && !hasWaited, resume };
       if (queue) queue.push(turn);
       else this.queues.set(pace, [turn]);
       this.schedule();
@@ -65,10 +76,20 @@ export class Turns {
   /** For work since `startedAt`. Inside a turn, that turn pays for it. */
   charge(pace: Pace, startedAt: number, isLong = false): void {
     const now = performance.now();
-    const othersAt = pace === this.latest ? this.otherAt : this.latestAt;
-    if (this.isTiming || startedAt - othersAt > PRESENT_MS) return;
-    pace.restedAt = Math.max(pace.restedAt, startedAt - SAVED_MS) + (now - startedAt) / PART;
-    if (isLong) pace.longStepAt = now + Math.min((now - startedAt - STALL_MS) / STALL_PART, MAX_STALL_REST_MS);
+    if (this.isTiming || !this.hasCompany(pace, startedAt)) return;
+    addWork(pace, startedAt, now - startedAt);
+    if (!isLong) return;
+    const restMs = Math.min((now - startedAt - STALL_MS) / STALL_PART, MAX_STALL_REST_MS);
+    pace.longStepAt = Math.max(pace.longStepAt, now + restMs);
+  }
+
+  chargePayload(pace: Pace, bytes: number): void {
+    const now = performance.now();
+    if (this.hasCompany(pace, now)) addWork(pace, now, bytes * UNTIMED_MS_A_BYTE);
+  }
+
+  private hasCompany(pace: Pace, at: number): boolean {
+    return at - (pace === this.latest ? this.otherAt : this.latestAt) <= PRESENT_MS;
   }
 
   private schedule(): void {

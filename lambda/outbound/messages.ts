@@ -17,7 +17,7 @@ export interface OutboundRequest {
   readonly signal: AbortSignal;
 }
 
-/** Read the body in one of the three ways, or close it. */
+/** Read the body in one of these ways, or close it. */
 export interface OutboundResponse {
   readonly status: number;
   /** Of the URL that answered, after any redirects. */
@@ -27,6 +27,8 @@ export interface OutboundResponse {
   chunks(): AsyncIterable<Buffer>;
   /** Decompressed. Throws a `BackendError` as soon as it passes `limit`, by default the result limit. */
   bytes(limit?: number): Promise<Buffer>;
+  /** As `bytes`, but in a shared process a large body goes to `take` in pieces as it arrives, and only its end is left. */
+  bytesLeftBy(take: (piece: Buffer) => void): Promise<Buffer>;
   /** `bytes`, decoded in the declared charset. */
   text(limit?: number): Promise<string>;
   close(): void;

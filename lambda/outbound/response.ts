@@ -18,11 +18,13 @@ const DECOMPRESSORS = new Map<string, () => Transform>([
   ['br', createBrotliDecompress],
 ]);
 const MAX_ENCODINGS = 2;
+/** Long enough that V8's collector never copies its text, and short enough to decode in a millisecond. */
+const PIECE_BYTES = 256 * 1024;
 const COPIED_A_TURN = 512 * 1024;
 
-/** Whoever asked decodes and parses it next, which takes a turn of its own. */
+/** Whoever asked may decode and parse the whole `size` next, which takes a turn of its own. */
 async function joinInTurns(chunks: Buffer[], size: number, share: Share): Promise<Buffer> {
-  const bytes = Buffer.allocUnsafe(size);
+  const bytes = Buffer.allocUnsafe(chunks.reduce((sum, { length }) => sum + length, 0));
   let [at, turnBegan] = [0, 0];
   for (const chunk of chunks.splice(0)) {
     at += chunk.copy(bytes, at);
@@ -59,8 +61,24 @@ export class DecodedResponse implements OutboundResponse {
     }
   }
 
-  // Events rather than `chunks()`: this is on the path of every call, and an async iterator costs several ticks.
   bytes(limit: number = LIMITS.resultBytes): Promise<Buffer> {
+    return this.gather(limit);
+  }
+
+  bytesLeftBy(take: (piece: Buffer) => void): Promise<Buffer> {
+    return this.gather(LIMITS.resultBytes, shares.getStore() && take);
+  }
+
+  async text(limit?: number): Promise<string> {
+    return decodeText(await this.bytes(limit), this.headers['content-type']);
+  }
+
+  close(): void {
+    this.wire.body.destroy();
+  }
+
+  // Events rather than `chunks()`: this is on the path of every call, and an async iterator costs several ticks.
+  private gather(limit: number, take?: (piece: Buffer) => void): Promise<Buffer> {
     return new Promise((resolve, reject) => {
       const body = this.decompressed();
       const fail = (error: unknown): void => {
@@ -69,7 +87,7 @@ export class DecodedResponse implements OutboundResponse {
       };
       const chunks: Buffer[] = [];
       const share = shares.getStore();
-      let size = 0;
+      let [size, taken] = [0, 0];
       body.on('error', (error) => {
         // Middleware may declare an encoding and then send nothing, which zlib takes for a cut stream.
         const { readableEnded, readableDidRead } = this.wire.body;
@@ -80,6 +98,14 @@ export class DecodedResponse implements OutboundResponse {
         size += chunk.length;
         if (size > limit) return fail(tooLarge(limit));
         chunks.push(chunk);
+        if (take && size - taken >= PIECE_BYTES) {
+          taken = size;
+          try {
+            take(Buffer.concat(chunks.splice(0)));
+          } catch (error) {
+            return fail(error);
+          }
+        }
         const room = size > SMALL_BYTES && share?.hold(size);
         if (!room) return;
         body.pause();
@@ -96,14 +122,6 @@ export class DecodedResponse implements OutboundResponse {
         fail(tooLarge(limit));
       }
     });
-  }
-
-  async text(limit?: number): Promise<string> {
-    return decodeText(await this.bytes(limit), this.headers['content-type']);
-  }
-
-  close(): void {
-    this.wire.body.destroy();
   }
 
   private decompressed(): Readable {

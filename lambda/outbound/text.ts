@@ -12,17 +12,39 @@ const MARKS = [
 ];
 const utf8 = new TextDecoder();
 
+/** Takes a body's pieces in turn, and then nothing to end it. */
+export type PieceDecoder = (piece?: Buffer) => string;
+
 export function decodeText(bytes: Buffer, contentType: string | undefined): string {
-  const marked = MARKS.find(({ mark }) => mark.every((byte, at) => bytes[at] === byte));
-  const charset = marked?.charset ?? charsetOf(contentType);
-  if (!charset && !isUtf8(bytes)) throw new BackendError("The backend's answer is not UTF-8, and names no charset.");
-  if (!charset || /^utf-?8$/i.test(charset)) return utf8.decode(bytes);
+  const charset = declaredCharset(bytes, contentType);
+  if (charset ? /^utf-?8$/i.test(charset) : isUtf8(bytes)) return utf8.decode(bytes);
+  // Unless it streams, Node decodes windows-1252 as Latin-1, and so loses the euro sign and curly quotes.
+  const decode = pieceDecoder(bytes, contentType);
+  return decode(bytes) + decode();
+}
+
+export function pieceDecoder(start: Buffer, contentType: string | undefined): PieceDecoder {
+  const charset = declaredCharset(start, contentType);
+  const decoder = orRefuse(
+    () => new TextDecoder(charset, { fatal: !charset }),
+    `The backend answered in the charset ${quote(charset ?? '')}, which the gateway doesn't know.`,
+  );
+  return (piece) =>
+    orRefuse(
+      () => decoder.decode(piece, { stream: piece !== undefined }),
+      "The backend's answer is not UTF-8, and names no charset.",
+    );
+}
+
+function declaredCharset(start: Buffer, contentType: string | undefined): string | undefined {
+  return MARKS.find(({ mark }) => mark.every((byte, at) => start[at] === byte))?.charset ?? charsetOf(contentType);
+}
+
+function orRefuse<T>(work: () => T, refusal: string): T {
   try {
-    // Unless it streams, Node decodes windows-1252 as Latin-1, and so loses the euro sign and curly quotes.
-    const decoder = new TextDecoder(charset);
-    return decoder.decode(bytes, { stream: true }) + decoder.decode();
+    return work();
   } catch {
-    throw new BackendError(`The backend answered in the charset ${quote(charset)}, which the gateway doesn't know.`);
+    throw new BackendError(refusal);
   }
 }
 

@@ -1,6 +1,7 @@
 /** Writes a large result as JSON a piece at a time, so that other callers' requests run in between. */
 import { isJsonObject, type Json, type JsonObject, stringifyJson } from '../core/json';
 import { isLongerThan, roughLength } from '../core/json-length';
+import { LongText } from '../core/long-text';
 import type { Share } from '../core/share';
 import { slicesOf } from '../core/slices-of';
 
@@ -27,9 +28,7 @@ export async function encodeInTurns(value: JsonObject, share: Share, maxBytes: n
 
 function* piecesOf(value: Json): Generator<string> {
   if (typeof value === 'string' && value.length > PIECE_LENGTH) {
-    yield '"';
-    for (const slice of slicesOf(value, PIECE_LENGTH)) yield JSON.stringify(slice).slice(1, -1);
-    yield '"';
+    yield* piecesOfText([value]);
   } else if (Array.isArray(value) && isLongerThan(value, PIECE_LENGTH)) {
     yield* piecesOfList(value);
   } else if (isJsonObject(value) && isLongerThan(value, PIECE_LENGTH)) {
@@ -39,13 +38,20 @@ function* piecesOf(value: Json): Generator<string> {
       const member = value[key];
       if (member === undefined) continue;
       yield `${before}${JSON.stringify(key)}:`;
-      yield* piecesOf(member);
+      const long = key === 'text' && LongText.of(value);
+      yield* long ? piecesOfText(long.pieces) : piecesOf(member);
       before = ',';
     }
     yield '}';
   } else {
     yield stringifyJson(value);
   }
+}
+
+function* piecesOfText(parts: readonly string[]): Generator<string> {
+  yield '"';
+  for (const part of parts) for (const slice of slicesOf(part, PIECE_LENGTH)) yield JSON.stringify(slice).slice(1, -1);
+  yield '"';
 }
 
 /** Small items are written many at once. */

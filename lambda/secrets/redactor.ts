@@ -1,4 +1,5 @@
 import { ExactNumber, isJsonObject, type Json, type JsonObject } from '../core/json';
+import { LongText } from '../core/long-text';
 import { makeRoomFor } from '../core/memory';
 import { echoTest, type IsEcho, type Watched } from './echoes';
 import { byteSpellingsOf, spellingsOf } from './spellings';
@@ -102,6 +103,11 @@ export class Redactor {
     return bytes.toString('base64');
   }
 
+  private isCleanLongText(block: JsonObject, medium: Medium): boolean {
+    const text = LongText.of(block);
+    return text !== undefined && !this.rulesFor(medium).some(({ spelling }) => text.includes(spelling));
+  }
+
   /** Copies only what holds a credential: a large result has no room for a second self. */
   private deep(value: Json | undefined, medium: Medium, field?: string): Json | undefined {
     // A content block's `type` is the protocol's word, even if it is also someone's password.
@@ -111,6 +117,8 @@ export class Redactor {
       return this.watched.has(digits) && this.redact(digits, medium, field) !== digits ? REDACTED : value;
     }
     if (!Array.isArray(value) && !isJsonObject(value)) return value;
+
+    if (!Array.isArray(value) && this.isCleanLongText(value, medium)) return value;
 
     const members = value as Record<string | number, Json | undefined>;
     const binary = Array.isArray(value) ? undefined : binaryField(value);

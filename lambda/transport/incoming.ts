@@ -10,7 +10,7 @@ import { LIMITS } from '../core/limits';
 import { isToolkitId, quote, TOOLKIT_ID_RULE } from '../core/names';
 import type { RequestId } from '../mcp/rpc';
 import { type Envelope, parseEnvelope } from '../protocol/messages';
-import type { Gateway } from './gateway';
+import type { Parts } from './parts';
 
 export const SESSION_HEADER = 'mcp-session-id';
 export const VERSION_HEADER = 'mcp-protocol-version';
@@ -42,7 +42,7 @@ export class Incoming {
   rpcId?: RequestId;
 
   constructor(
-    private readonly gateway: Gateway,
+    private readonly parts: Parts,
     private readonly request: FastifyRequest,
     readonly reply: FastifyReply,
     readonly invocation: Invocation,
@@ -73,7 +73,7 @@ export class Incoming {
 
   /** The gateway's own origin, as clients name it. */
   origin(): string {
-    return this.gateway.settings.mcpUrl ?? `${this.invocation.scheme}://${this.request.host}`;
+    return this.parts.settings.mcpUrl ?? `${this.invocation.scheme}://${this.request.host}`;
   }
 
   /** The toolkits that the URL names, and who asks for them. Its options are no part of the audience, so one token serves. */
@@ -97,9 +97,9 @@ export class Incoming {
     if (this.invocation.signer) return this.invocation.signer;
     // A key pasted into the header without its `Bearer` can mean nothing else.
     const bearer = /^(?:bearer +|(?=sk-))(\S+)$/i.exec(this.header('authorization') ?? '')?.[1];
-    if (bearer) return this.gateway.access.credential(bearer);
+    if (bearer) return this.parts.access.credential(bearer);
     const key = this.header('x-api-key') || this.query('apiKey');
-    const credential = key ? this.gateway.access.credential(key) : undefined;
+    const credential = key ? this.parts.access.credential(key) : undefined;
     if (credential?.kind !== 'token') return credential;
     throw new GatewayError('unauthorized', "That is not an API key. Send an OAuth token as 'Authorization: Bearer …'");
   }

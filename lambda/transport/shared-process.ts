@@ -126,8 +126,10 @@ export class SharedProcess implements Seating {
       yield chunk;
     }
     if (refusal) throw refusal;
+    if (!tenant) return;
     // It is parsed next.
-    if (tenant) await turns.take(tenant, size);
+    await turns.take(tenant, size);
+    turns.chargePayload(tenant, size);
   }
 
   /** On HTTP+SSE the session's id stands for its caller, whose key may have come only with the stream. */

@@ -80,6 +80,29 @@ describe('turns', () => {
     expect(order).toEqual(['short', 'long']);
   });
 
+  test("a payload's later steps don't wait out a stall, and don't end the wait of the next", async () => {
+    const turns = new Turns();
+    const heavy = { restedAt: 0, longStepAt: Infinity };
+    turns.noteRequest({ restedAt: 0, longStepAt: 0 });
+    await turns.take(heavy, 2 ** 24, true);
+    turns.charge(heavy, performance.now(), true);
+    expect(heavy.longStepAt).toBe(Infinity);
+  });
+
+  test('a caller rests in proportion to its payloads, while another is about', () => {
+    const turns = new Turns();
+    const [heavy, light] = [0, 1].map(() => ({ restedAt: -Infinity, longStepAt: 0 }));
+    turns.chargePayload(heavy, 2 ** 24);
+    expect(heavy.restedAt).toBe(-Infinity);
+    turns.noteRequest(light);
+    turns.chargePayload(heavy, 2 ** 19);
+    expect(heavy.restedAt).toBeLessThan(performance.now());
+    turns.chargePayload(heavy, 2 ** 30);
+    const before = heavy.restedAt;
+    turns.chargePayload(heavy, 2 ** 20);
+    expect(heavy.restedAt - before).toBeCloseTo(60);
+  });
+
   test('a caller rests after long work only while another is about', () => {
     const turns = new Turns();
     const [heavy, light] = [

@@ -1,17 +1,21 @@
 /** A result as a person would read it. Images and other binary blocks are only named. */
 import { isJsonObject, type Json, type JsonObject } from '../../core/json';
+import { LongText } from '../../core/long-text';
 import { startOfJson } from './cut';
 
 /**
  * The lines of a tool's result, a prompt or a resource. Each is made only when it is asked for.
- * @param length How much of one that has to be printed as JSON is of use.
+ * @param length How much of one is of use.
  */
 export function* textsOf(result: JsonObject, length: number): Generator<string> {
   let isEmpty = true;
   for (const block of blocksOf(result)) {
     isEmpty = false;
     if (typeof block.text !== 'string') yield `[${labelOf(block)}]`;
-    const text = block.text ?? (isJsonObject(block.resource) ? block.resource.text : undefined);
+    const text =
+      LongText.of(block)?.start(length) ??
+      block.text ??
+      (isJsonObject(block.resource) ? block.resource.text : undefined);
     if (typeof text === 'string') yield text;
   }
   if (isEmpty) yield startOfJson(result.structuredContent ?? result, length);

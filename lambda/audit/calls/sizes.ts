@@ -1,5 +1,6 @@
 /** How much a call carried, for usage. Nothing is printed to find out, since a message may be many megabytes. */
 import { isJsonObject, type Json, type JsonObject } from '../../core/json';
+import { LongText } from '../../core/long-text';
 import { blocksOf } from './result-text';
 
 /** As compact JSON, with each escape counted as the character that it stands for. */
@@ -19,7 +20,7 @@ export function resultBytes(result: JsonObject): number {
   for (const block of blocksOf(result)) {
     const { text, data, blob } = isJsonObject(block.resource) ? block.resource : block;
     const content = text ?? data ?? blob;
-    if (typeof content === 'string') bytes += Buffer.byteLength(content);
+    if (typeof content === 'string') bytes += LongText.of(block)?.bytes ?? Buffer.byteLength(content);
   }
   return bytes === 0 && result.structuredContent !== undefined ? jsonBytes(result.structuredContent) : bytes;
 }

@@ -3,14 +3,12 @@
 import { isUtf8 } from 'node:buffer';
 import type { Json, JsonObject } from '../../core/json';
 import { textResult } from '../../mcp/rpc';
-import { BackendError } from '../../outbound/backend-error';
 import type { OutboundResponse } from '../../outbound/egress';
 import { failureOf, statusLine } from '../../outbound/failed-response';
 import { essenceOf } from '../../outbound/media-type';
-import { decodeText, legibleText } from '../../outbound/text';
-import { excerpt } from '../../secrets/excerpt';
 import type { Executor, ToolExecution } from '../backend';
 import { resultOfText } from '../results';
+import { AnswerText } from './answer-text';
 import type { HttpConfig } from './config';
 import { buildRequest } from './request';
 import { shownHeaders, withoutUserInfo } from './shown-headers';
@@ -28,13 +26,10 @@ export function createHttpExecutor(): Executor<HttpConfig> {
       const { tool, config, egress, trace, signal } = execution;
       const response = await egress.request({ ...buildRequest(tool, config, execution.arguments), trace, signal });
       if (response.status >= 300) throw await failureOf(response, egress.redactor);
-      const { bytes, isOpen } =
-        isStream(response) && !promisesJson(execution)
-          ? await readStream(response, signal)
-          : { bytes: await response.bytes(), isOpen: false };
-      const result = isBinary(execution, response, bytes)
-        ? await binaryResult(execution, response, bytes)
-        : await textualResult(execution, response, bytes);
+      const text = new AnswerText(response, egress.redactor);
+      const { bytes, isOpen } = await read(execution, response, text);
+      const long = text.end(bytes);
+      const result = long ? { content: [long] } : await wholeResult(execution, response, bytes, text);
 
       const notes = config.result === 'mcp' ? [] : [...(isOpen ? [STILL_OPEN] : []), ...shownHeaders(response)];
       if (notes.length === 0) return result;
@@ -47,12 +42,30 @@ function promisesJson({ config, tool }: ToolExecution): boolean {
   return config.result === 'mcp' || tool.listed.outputSchema !== undefined;
 }
 
-function isBinary(execution: ToolExecution, { headers }: OutboundResponse, bytes: Buffer): boolean {
-  return bytes.length > 0 && !promisesJson(execution) && !isText(essenceOf(headers['content-type']), bytes);
+/** What needs no parsing and is labelled as text may go to `text` as it arrives. */
+async function read(
+  execution: ToolExecution,
+  response: OutboundResponse,
+  text: AnswerText,
+): Promise<{ bytes: Buffer; isOpen?: boolean }> {
+  if (promisesJson(execution)) return { bytes: await response.bytes() };
+  if (isStream(response)) return readStream(response, execution.signal);
+  const isLabelledText = TEXT_TYPE.test(essenceOf(response.headers['content-type']));
+  return { bytes: await (isLabelledText ? response.bytesLeftBy((piece) => text.add(piece)) : response.bytes()) };
 }
 
-async function textualResult(execution: ToolExecution, response: OutboundResponse, bytes: Buffer): Promise<JsonObject> {
-  if (bytes.length > 0 || promisesJson(execution)) return resultOfText(execution, textOf(execution, response, bytes));
+async function wholeResult(
+  execution: ToolExecution,
+  response: OutboundResponse,
+  bytes: Buffer,
+  text: AnswerText,
+): Promise<JsonObject> {
+  if (promisesJson(execution)) return resultOfText(execution, text.whole(bytes));
+  if (bytes.length > 0) {
+    return isText(essenceOf(response.headers['content-type']), bytes)
+      ? resultOfText(execution, text.whole(bytes))
+      : binaryResult(execution, response, bytes);
+  }
   const { location } = response.headers;
   return textResult(statusLine(response.status) + (location ? `\nLocation: ${withoutUserInfo(location)}` : ''));
 }
@@ -78,16 +91,6 @@ async function binaryResult(
 async function imageTypeOf(bytes: Buffer): Promise<string | undefined> {
   const { filetypemime } = await import('magic-bytes.js');
   return filetypemime(bytes).find((type) => type.startsWith('image/'));
-}
-
-function textOf({ egress }: ToolExecution, { status, headers }: OutboundResponse, bytes: Buffer): string {
-  try {
-    return decodeText(bytes, headers['content-type']);
-  } catch (error) {
-    const start = excerpt(legibleText(bytes, headers['content-type']), egress.redactor);
-    const outcome = `The call itself succeeded, with ${statusLine(status)}${start ? `: ${start}` : '.'}`;
-    throw new BackendError(`${(error as Error).message} ${outcome}`);
-  }
 }
 
 /** APIs coin types such as `application/vnd.github.diff`; for those, and for none, the bytes decide. */
