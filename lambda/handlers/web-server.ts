@@ -1,7 +1,6 @@
 /** What a Web Function asks of the server inside it. */
 import { finished } from 'node:stream';
 import { setTimeout as delay } from 'node:timers/promises';
-import { setFlagsFromString } from 'node:v8';
 import type { FastifyInstance } from 'fastify';
 import type { Platform } from '../store/platform';
 
@@ -9,14 +8,6 @@ import type { Platform } from '../store/platform';
 const NOTICE_MS = 900;
 const UNWIND_MS = 500;
 const SWEEP_MS = 10;
-
-/**
- * V8 collects a small heap whole after each few megabytes of payloads, and every caller waits for that. Memory is cheaper.
- * It is set here because the runtime chooses Node's arguments, and `NODE_OPTIONS` doesn't take this one.
- */
-export function collectLessOften(): void {
-  setFlagsFromString('--heap-growing-percent=500');
-}
 
 /** Lambda sends all of a request before it reads any of the response, so an early refusal of a large body would hang. */
 export function answerAfterRequest(app: FastifyInstance): void {

@@ -71,7 +71,9 @@ export class CallWatch {
       const inSessions = [...this.calls.keys()].filter(({ channel, stopped }) => channel && !stopped.aborted);
       const [first] = inSessions;
       this.round = inSessions.length > 1 ? this.lookIfRung(inSessions) : Promise.resolve(first?.look());
-      await this.round;
+      // The store may be slow to answer, and calls must still stop in time.
+      const timeChecks = setInterval(() => this.checkTimes(), SLOWEST_LOOK_MS);
+      await this.round.finally(() => clearInterval(timeChecks));
       const aloneMs = first ? (clock.now() - first.startedAt) / 10 : 0;
       const pauseMs = inSessions.length > 1 ? BELL_POLL_MS : Math.max(aloneMs, IDLE_POLL_MS);
       await clock.sleep(Math.min(pauseMs, SLOWEST_LOOK_MS), ended);

@@ -1,3 +1,4 @@
+import { CallWatch } from '../../lambda/transport/call-watch';
 import { notification, rpc, Wire } from '../fixtures/wire';
 import { eventually } from '../support/eventually';
 import { startGateway, type TestGateway } from '../support/gateway';
@@ -69,3 +70,28 @@ test("one read watches all of a process's calls, and a cancellation or a session
   await one.replies[0];
   await eventually(() => hanging === 0);
 }, 20_000);
+
+test('a call is stopped in time while the store has yet to answer a look', async () => {
+  const watch = new CallWatch(gateway.parts, new AbortController().signal);
+  let answer: (couldSay: boolean) => void;
+  const look = jest.fn(
+    () =>
+      new Promise<boolean>((resolve) => {
+        answer = resolve;
+      }),
+  );
+  const checkTime = jest.fn();
+  const call = {
+    startedAt: gateway.clock.now(),
+    channel: 'channel',
+    stopped: new AbortController().signal,
+    checkTime,
+    look,
+  };
+  watch.add(call);
+  checkTime.mockClear();
+  await eventually(() => expect(checkTime).toHaveBeenCalled());
+  expect(look).toHaveBeenCalledTimes(1);
+  watch.remove(call);
+  answer(true);
+});
