@@ -20,7 +20,7 @@ export async function collect<T>(
     } while (cursor !== undefined && items.length < most);
   };
   await terminal.during('Reading', readPages());
-  if (cursor !== undefined) terminal.remark(`Only the newest ${most} are shown. Raise --limit to see more.`);
+  if (cursor !== undefined) terminal.remark(`Only the first ${most} are shown. Raise --limit to see more.`);
   return items;
 }
 
