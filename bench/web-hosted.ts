@@ -2,7 +2,7 @@
 import { type ChildProcess, fork } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
-import { NODE_OPTIONS } from '../lambda/handlers/environment';
+import { NODE_OPTIONS, WEB_NODE_OPTIONS } from '../lambda/handlers/environment';
 
 /** How Lambda's runtime sizes the heap. */
 const HEAP_FLAG = '--max-old-space-size=1024';
@@ -33,7 +33,12 @@ export class WebHosted {
     const child = fork(bundle, {
       execPath,
       execArgv: [HEAP_FLAG, '--import', join(__dirname, 'servers/probe.mjs')],
-      env: { NODE_OPTIONS, AWS_LAMBDA_HTTP_ENDPOINT: '127.0.0.1:0', AWS_LAMBDA_FUNCTION_MEMORY_SIZE: '2048', ...env },
+      env: {
+        NODE_OPTIONS: `${WEB_NODE_OPTIONS} ${NODE_OPTIONS}`,
+        AWS_LAMBDA_HTTP_ENDPOINT: '127.0.0.1:0',
+        AWS_LAMBDA_FUNCTION_MEMORY_SIZE: '2048',
+        ...env,
+      },
       stdio: ['ignore', 'pipe', 'inherit', 'ipc'],
     });
     const [{ port }] = await once(child, 'message', { signal: AbortSignal.timeout(60_000) });

@@ -1,10 +1,10 @@
-import { Annotations, Duration, Lazy, Names, Stack } from 'aws-cdk-lib';
+import { Annotations, Duration, Lazy, Names, Stack, Token } from 'aws-cdk-lib';
 import { Metric } from 'aws-cdk-lib/aws-cloudwatch';
 import type { IRole } from 'aws-cdk-lib/aws-iam';
 import * as lambda from 'aws-cdk-lib/aws-lambda';
 import { Construct } from 'constructs';
 import { WEB_FUNCTION } from '../lambda/core/host';
-import { VARIABLES } from '../lambda/handlers/environment';
+import { VARIABLES, WEB_NODE_OPTIONS } from '../lambda/handlers/environment';
 import { createFunctionLog, createLogGroup, type LogProps } from './logs';
 import { WebCode } from './web-code';
 
@@ -58,12 +58,16 @@ export class WebHost extends Construct {
     const { resource, resourceRevision, endpoint } = this.function;
     const { environment } = twin.function.node.defaultChild as lambda.CfnFunction;
     const variables = Lazy.uncachedAny({
-      produce: (context) => ({
-        ...context.resolve(environment).variables,
-        [VARIABLES.streamBudget]: `${streamBudget}`,
-        [VARIABLES.requestSeconds]: `${REQUEST_TIME.toSeconds()}`,
-        AWS_LAMBDA_NODEJS_ENTRYPOINT: 'index.mjs',
-      }),
+      produce(context) {
+        const { NODE_OPTIONS = '', ...others } = context.resolve(environment).variables;
+        return {
+          ...others,
+          NODE_OPTIONS: `${WEB_NODE_OPTIONS} ${Token.asString(NODE_OPTIONS)}`,
+          [VARIABLES.streamBudget]: `${streamBudget}`,
+          [VARIABLES.requestSeconds]: `${REQUEST_TIME.toSeconds()}`,
+          AWS_LAMBDA_NODEJS_ENTRYPOINT: 'index.mjs',
+        };
+      },
     });
     resourceRevision.addPropertyOverride('ServiceConfig.EnvironmentVariables', variables);
     resourceRevision.node.addDependency(twin.role.node.findChild('DefaultPolicy'));

@@ -62,11 +62,14 @@ export const VARIABLES = {
   adminUrl: 'MCPGW_ADMIN_URL',
 } as const;
 
-/**
- * For `makeRoomFor`. Lambda's bootstrap passes this flag too, but doesn't promise to. The heap's sizes can't be set
- * here, since the bootstrap's own come later and win.
- */
+/** For `makeRoomFor`. Lambda's bootstrap passes this flag too, but doesn't promise to. */
 export const NODE_OPTIONS = '--expose-gc';
+
+/**
+ * Left alone, V8 gives each thread 128 MB for young objects, and collects the whole heap whenever it has less room than
+ * that: after every few megabytes of results. Its four helper threads then crowd the event loop off the two vCPUs.
+ */
+export const WEB_NODE_OPTIONS = '--max-semi-space-size=8 --v8-pool-size=1';
 
 /** The gateway function's alias whose URL takes only signed requests. */
 export const IAM_ALIAS = 'iam';

@@ -7,7 +7,7 @@ import { partsFromEnvironment } from './configure';
 import { VARIABLES } from './environment';
 import { foundations, required } from './foundations';
 import { guardOrigin } from './origin-guard';
-import { answerAfterRequest, collectLessOften, stopWhenTold } from './web-server';
+import { answerAfterRequest, stopWhenTold } from './web-server';
 
 const requestMs = Number(required(VARIABLES.requestSeconds)) * 1000;
 const streamBudget = Number(required(VARIABLES.streamBudget));
@@ -24,7 +24,6 @@ function invocation(request: FastifyRequest): Invocation {
 async function start(): Promise<void> {
   // The variables name files by their place in the bundle, and Lambda promises no working directory.
   process.chdir(__dirname);
-  collectLessOften();
   const parts = await partsFromEnvironment(foundations(), {
     host: WEB_FUNCTION,
     streamBudget: async () => streamBudget,

@@ -5,7 +5,8 @@ import { rule } from '../access/conditions/rule';
 import { readGrpcAnswer } from '../backends/grpc/conversion';
 import { GatewayError } from '../core/errors';
 import { type Json, type JsonObject, stringifyJson } from '../core/json';
-import type { JobName } from '../core/share';
+import { isLongerThan } from '../core/json-length';
+import { type JobName, LONG_INPUT } from '../core/share';
 import { pack, unpack } from '../fairness/parcel';
 import type { Order, Report } from '../fairness/threads';
 import { repairArguments } from '../json-schema/repair';
@@ -49,4 +50,9 @@ function perform({ name, args }: Order): Report {
   }
 }
 
-parentPort?.on('message', (order: Order) => parentPort?.postMessage(perform(order)));
+parentPort?.on('message', (order: Order) => {
+  const isLarge = isLongerThan(order.args.value, LONG_INPUT);
+  parentPort?.postMessage(perform(order));
+  // An idle thread would keep a large job's garbage, and here nobody waits for the collection.
+  if (isLarge) setImmediate(() => globalThis.gc?.());
+});

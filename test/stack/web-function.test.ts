@@ -44,6 +44,7 @@ test("it has the gateway function's role and every variable of it, even one that
   expect(service('Web').ExecutionRoleArn).toEqual(Role);
   expect(service('Web').EnvironmentVariables).toEqual({
     ...Environment.Variables,
+    NODE_OPTIONS: '--max-semi-space-size=8 --v8-pool-size=1 --expose-gc',
     MCPGW_STREAM_BUDGET: '6400',
     MCPGW_REQUEST_SECONDS: `${service('Web').TimeoutSeconds}`,
     AWS_LAMBDA_NODEJS_ENTRYPOINT: 'index.mjs',

@@ -19,6 +19,7 @@ export interface ProcessOptions {
 interface Program {
   readonly script: string;
   readonly heapMb: number;
+  readonly semiSpaceMb?: number;
   /** By default its temporary folder. */
   readonly cwd?: string;
 }
@@ -32,14 +33,14 @@ export class RuntimeProcess {
 
   constructor(
     private readonly options: ProcessOptions,
-    { script, heapMb, cwd }: Program,
+    { script, heapMb, semiSpaceMb, cwd }: Program,
     ended: (errorType: string, errorMessage: string) => void,
   ) {
-    const { nodeMajor, memoryMb, environment, log } = options;
+    const { nodeMajor, environment, log } = options;
     const node = [
       programPath(`node${nodeMajor}`, 'node'),
       `--max-old-space-size=${heapMb}`,
-      `--max-semi-space-size=${Math.floor(memoryMb / 20)}`,
+      ...(semiSpaceMb ? [`--max-semi-space-size=${semiSpaceMb}`] : []),
       '--no-experimental-require-module',
       '--no-experimental-detect-module',
       script,

@@ -86,7 +86,12 @@ export class Sandbox implements ExecutionEnvironment {
     if (this.state === 'dead') return this.api.close();
     const environment = { ...this.options.environment, AWS_LAMBDA_RUNTIME_API: new URL(this.api.url).host };
     const { memoryMb, codeFolder: cwd } = this.options;
-    const client = { script: programPath('runtime-client', 'aws-lambda-ric'), heapMb: Math.floor(memoryMb * 0.9), cwd };
+    const client = {
+      script: programPath('runtime-client', 'aws-lambda-ric'),
+      heapMb: Math.floor(memoryMb * 0.9),
+      semiSpaceMb: Math.floor(memoryMb / 20),
+      cwd,
+    };
     this.process = new RuntimeProcess({ ...this.options, environment }, client, (...error) => this.kill(...error));
   }
 
