@@ -14,6 +14,7 @@ const RESULT_KIB = [1024, 4096, 16_384];
 const OF_EACH_SIZE = 4;
 /** So that each result is searched for an echo of the credential. */
 const SIGNED_IN = { auth: 'bearer:a-token-for-the-rows-0123456789' };
+const PARSED = { config: SIGNED_IN, outputSchema: { type: 'array' } };
 
 export async function measureFlood(rig: Rig, roundSeconds = 6): Promise<Figure[]> {
   const flooder = rig.site.own(await startFlooder());
@@ -21,6 +22,7 @@ export async function measureFlood(rig: Rig, roundSeconds = 6): Promise<Figure[]
   const runaway = { type: 'object', properties: { name: { pattern: '^(a+)+$' } } };
   const tools = [
     ...RESULT_KIB.map((kib) => httpTool(`rows${kib}`, `${flooder.backendUrl}/${kib}`, { config: SIGNED_IN })),
+    ...RESULT_KIB.map((kib) => httpTool(`parsed${kib}`, `${flooder.backendUrl}/${kib}`, PARSED)),
     httpTool('runaway', `${flooder.backendUrl}/1`, { inputSchema: runaway }),
   ];
   const { id } = await rig.site.toolkit({ tools }, { allowed_targets: [flooder.backendUrl] });
@@ -46,6 +48,7 @@ export async function measureFlood(rig: Rig, roundSeconds = 6): Promise<Figure[]
   }
 
   const large = { origin: url, requests: RESULT_KIB.flatMap((kib) => calls(`rows${kib}`)) };
+  const parsed = { origin: url, requests: RESULT_KIB.flatMap((kib) => calls(`parsed${kib}`)) };
   const slow = { origin: url, requests: calls('runaway', { name: `${'a'.repeat(40)}!` }) };
   // A thread that failed to start would be answered at once, and trouble nobody.
   const { body } = await send(url, slow.requests[0] as HttpRequest);
@@ -65,12 +68,15 @@ export async function measureFlood(rig: Rig, roundSeconds = 6): Promise<Figure[]
     });
     await flooder.during(slow, () => sample(besideSlow));
   }
+  const besideParsed: number[] = [];
+  for (let round = 0; round < ROUNDS; round++) await flooder.during(parsed, () => sample(besideParsed));
   if (bytes < answered * 2 ** 20) throw new Error("The flood's results were not large");
 
   return [
     { name: "A caller's 99th percentile, alone", value: `${round(p99(alone))} ms` },
     atMost('  beside a flood of large results', p99(besideLarge) / p99(alone), 3, '× that'),
     { name: '    which got', value: `${round(bytes / 2 ** 20 / (floodMs / 1000))} MiB a second` },
+    { name: '    if they must be parsed', value: `${round(p99(besideParsed) / p99(alone))} × that` },
     atMost('  beside a flood of runaway patterns', p99(besideSlow) / p99(alone), 3, '× that'),
   ];
 }

@@ -13,16 +13,48 @@ const RESULT_KIB = [256, 1024, 4096, 16_384];
 const HEAVY_CALLERS = 4;
 const SAMPLES = 10;
 
+/** What one heavy caller's toolkit does to its large results. */
+interface Treatment {
+  readonly tool?: object;
+  readonly policy?: object;
+}
+
+const PARSING: readonly Treatment[] = [
+  { tool: { outputSchema: { type: 'array' } } },
+  { tool: { config: { select: '[?id]' } } },
+  { policy: { mask: ['email'] } },
+];
+
 export async function measureWebSoak(rig: Rig, minutes = 10): Promise<Figure[]> {
-  const flooder = rig.site.own(await startFlooder());
-  const tools = [
-    rig.tool('quick', '/slow/50'),
-    rig.tool('slow', '/slow/2000'),
-    ...RESULT_KIB.map((kib) => httpTool(`rows${kib}`, `${flooder.backendUrl}/${kib}`)),
+  const { peaks, counts } = await soak(rig, minutes, []);
+  const parsing = await soak(rig, minutes / 5, PARSING);
+  const [middle = NaN, end = NaN] = [peaks[SAMPLES / 2 - 1], peaks.at(-1)];
+  return [
+    atMost(`Web Function's peak, ${WEB_FUNCTION.maxRequests} requests in flight`, end, 512, 'MiB'),
+    { name: '  by tenth of the run', value: peaks.map(Math.round).join(' ') },
+    atMost('  at the end', end / middle, 1.1, '× that at halfway'),
+    { name: '  calls', value: counts },
+    { name: '  by tenth of a shorter run that parses results', value: parsing.peaks.map(Math.round).join(' ') },
+    { name: '    calls', value: parsing.counts },
   ];
+}
+
+async function soak(
+  rig: Rig,
+  minutes: number,
+  treatments: readonly Treatment[],
+): Promise<{ peaks: number[]; counts: string }> {
+  const flooder = rig.site.own(await startFlooder());
   const callers: Caller[] = [];
   while (callers.length < CALLERS) {
-    const { id } = await rig.site.toolkit({ tools }, { allowed_targets: [rig.backendUrl, flooder.backendUrl] });
+    const { tool, policy } = treatments[callers.length] ?? {};
+    const tools = [
+      rig.tool('quick', '/slow/50'),
+      rig.tool('slow', '/slow/2000'),
+      ...RESULT_KIB.map((kib) => httpTool(`rows${kib}`, `${flooder.backendUrl}/${kib}`, tool)),
+    ];
+    const allowed_targets = [rig.backendUrl, flooder.backendUrl];
+    const { id } = await rig.site.toolkit({ tools }, { allowed_targets, ...policy });
     callers.push({ toolkit: id, key: (await rig.site.key([id], { rate_limit: HIGH_LIMIT })).api_key });
   }
   const requests = callers
@@ -53,11 +85,6 @@ export async function measureWebSoak(rig: Rig, minutes = 10): Promise<Figure[]> 
 
   // A call that timed out is answered too, in a few bytes.
   if (bytes < answered * 2 ** 20) throw new Error('The large results did not get through');
-  const [middle = NaN, end = NaN] = [peaks[SAMPLES / 2 - 1], peaks.at(-1)];
-  return [
-    atMost(`Web Function's peak, ${WEB_FUNCTION.maxRequests} requests in flight`, end, 512, 'MiB'),
-    { name: '  by tenth of the run', value: peaks.map(Math.round).join(' ') },
-    atMost('  at the end', end / middle, 1.1, '× that at halfway'),
-    { name: '  calls', value: `${round(calls)} small; ${answered} of ${round(bytes / 2 ** 30)} GiB; ${shed} shed` },
-  ];
+  web.close();
+  return { peaks, counts: `${round(calls)} small; ${answered} of ${round(bytes / 2 ** 30)} GiB; ${shed} shed` };
 }
