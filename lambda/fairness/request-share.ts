@@ -46,9 +46,10 @@ export class RequestShare implements Share {
     const room = this.grow(this.commons.results, Math.min(bytes, LIMITS.resultBytes));
     const more = bytes - (this.bytesAtTurn ?? 0);
     if (!room && this.bytesAtTurn !== undefined && Math.abs(more) < BYTES_A_TURN) return undefined;
-    if (more > 0) this.commons.turns.chargePayload(this.tenant, more);
     this.bytesAtTurn = bytes;
-    return room ? room.then(() => this.turn()) : this.turn();
+    // Only once it is served, or payloads that come faster than their pace would put off all their caller's turns for good.
+    const charge = (): void => this.commons.turns.chargePayload(this.tenant, Math.max(more, 0));
+    return (room ? room.then(() => this.turn()) : this.turn()).then(charge);
   }
 
   async expectWhole(): Promise<void> {
@@ -91,7 +92,7 @@ export class RequestShare implements Share {
 
   private async inThread<Out>(name: JobName, args: unknown[]): Promise<Out> {
     const { commons, tenant } = this;
-    const turnToCopy = (): Promise<void> => commons.turns.take(tenant, roughLength(args, LONG_STEP_BYTES), true);
+    const turnToCopy = (): Promise<void> => commons.turns.take(tenant, roughLength(args, LONG_STEP_BYTES), 'later');
     const running = commons.threads.run(tenant, name, args, turnToCopy);
     const done = await this.heldUp(commons.wait(tenant, running));
     await this.turn();

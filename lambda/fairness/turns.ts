@@ -60,13 +60,13 @@ export class Turns {
 
   /**
    * @param bytes What it then takes in one piece.
-   * @param hasWaited A payload waits out its caller's earlier stalls only before its first step.
+   * @param step A payload waits out its caller's earlier stalls only before its first step.
    */
-  take(pace: Pace, bytes = 0, hasWaited = false): Promise<void> {
+  take(pace: Pace, bytes = 0, step: 'first' | 'later' = 'first'): Promise<void> {
     return new Promise((resume) => {
       const queue = this.queues.get(pace);
       const isLong = bytes > LONG_STEP_BYTES;
-      const turn = { pace, isLong, waitsOutStalls: isLong && !hasWaited, resume };
+      const turn = { pace, isLong, waitsOutStalls: isLong && step === 'first', resume };
       if (queue) queue.push(turn);
       else this.queues.set(pace, [turn]);
       this.schedule();

@@ -29,11 +29,9 @@ export function pieceDecoder(start: Buffer, contentType: string | undefined): Pi
     () => new TextDecoder(charset, { fatal: !charset }),
     `The backend answered in the charset ${quote(charset ?? '')}, which the gateway doesn't know.`,
   );
+  const fault = charset ? `not valid ${quote(charset)}` : 'not UTF-8, and names no charset';
   return (piece) =>
-    orRefuse(
-      () => decoder.decode(piece, { stream: piece !== undefined }),
-      "The backend's answer is not UTF-8, and names no charset.",
-    );
+    orRefuse(() => decoder.decode(piece, { stream: piece !== undefined }), `The backend's answer is ${fault}.`);
 }
 
 function declaredCharset(start: Buffer, contentType: string | undefined): string | undefined {

@@ -27,13 +27,14 @@ export function addressId({ tableName, key }: Address): string {
   return `${tableName}\n${key.pk}\n${key.sk}`;
 }
 
-/** Consistent reads across tables in one request. The answers are in the order of `addresses`, no two of which may be the same. */
+/** Consistent reads across tables in one request. The answers are in the order of `addresses`. */
 export async function readBatch(
   db: DynamoDBDocumentClient,
   addresses: readonly Address[],
 ): Promise<(Key | undefined)[]> {
   let pending: NonNullable<BatchGetCommandInput['RequestItems']> = {};
-  for (const { tableName, key } of addresses) {
+  // DynamoDB refuses a repeated key, and a loader whose cache was cleared while a batch gathered lets one through.
+  for (const { tableName, key } of new Map(addresses.map((each) => [addressId(each), each])).values()) {
     pending[tableName] ??= { ConsistentRead: true, Keys: [] };
     pending[tableName].Keys?.push({ pk: key.pk, sk: key.sk });
   }

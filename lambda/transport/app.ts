@@ -118,7 +118,10 @@ function share(
     const { 'content-length': length, 'transfer-encoding': encoding } = request.headers;
     done(null, encoding || Number(length) > SMALL_BYTES ? shared.body(read(request, reply), payload) : payload);
   });
-  app.addHook('preHandler', () => shared.abreast());
+  app.addHook('preHandler', async ({ body }) => {
+    // A large body has been given a turn of its own, which must take in its parsing.
+    if (!Buffer.isBuffer(body) || body.length <= SMALL_BYTES) await shared.abreast();
+  });
   app.addHook('onSend', (_request, _reply, payload, done) => done(null, shared.reply(payload)));
 }
 

@@ -1,9 +1,12 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { Worker } from 'node:worker_threads';
 import fc from 'fast-check';
+import { LOCAL_SERVER } from '../../lambda/core/host';
 import { ExactNumber, stringifyJson } from '../../lambda/core/json';
 import type { Share } from '../../lambda/core/share';
+import { Commons } from '../../lambda/fairness/commons';
 import { Holding, Ledger } from '../../lambda/fairness/ledger';
+import { RequestShare } from '../../lambda/fairness/request-share';
 import { Threads } from '../../lambda/fairness/threads';
 import { Turns } from '../../lambda/fairness/turns';
 import { encodeInTurns } from '../../lambda/protocol/large-reply';
@@ -84,7 +87,7 @@ describe('turns', () => {
     const turns = new Turns();
     const heavy = { restedAt: 0, longStepAt: Infinity };
     turns.noteRequest({ restedAt: 0, longStepAt: 0 });
-    await turns.take(heavy, 2 ** 24, true);
+    await turns.take(heavy, 2 ** 24, 'later');
     turns.charge(heavy, performance.now(), true);
     expect(heavy.longStepAt).toBe(Infinity);
   });
@@ -101,6 +104,17 @@ describe('turns', () => {
     const before = heavy.restedAt;
     turns.chargePayload(heavy, 2 ** 20);
     expect(heavy.restedAt - before).toBeCloseTo(60);
+  });
+
+  test("payloads that wait their turn don't put off the first of them", async () => {
+    const commons = new Commons(LOCAL_SERVER);
+    const tenant = commons.tenant('heavy');
+    commons.turns.noteRequest(commons.tenant('light'));
+    const held = [0, 1, 2, 3].map(() => new RequestShare(commons, tenant).hold(2 ** 20));
+    expect(tenant.restedAt).toBe(0);
+    await held[0];
+    expect(tenant.restedAt).toBeGreaterThan(0);
+    await Promise.all(held);
   });
 
   test('a caller rests after long work only while another is about', () => {

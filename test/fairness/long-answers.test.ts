@@ -51,7 +51,10 @@ test.each([
   ['gzip', { ...typed('text/plain'), 'content-encoding': 'gzip' }, gzipSync(TEXT), TEXT],
   ['no type', {}, Buffer.from(TEXT), TEXT],
 ])('%s arrives whole', async (_, headers, body, text) => {
+  const added = jest.spyOn(LongText.prototype, 'add').mockClear();
   expect((await answered(body, headers)).text === text).toBe(true);
+  // Without a type, only all of its bytes can say that it is text.
+  expect(added.mock.calls.length > 2).toBe('content-type' in headers);
 });
 
 test.each([

@@ -2,10 +2,13 @@
 
 import { once } from 'node:events';
 import { type IncomingMessage, request } from 'node:http';
+import { connect, Socket } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { api } from '../../lambda/admin-client/client';
 import { LOCAL_SERVER } from '../../lambda/core/host';
 import { Threads } from '../../lambda/fairness/threads';
+import { Turns } from '../../lambda/fairness/turns';
+import { Incoming } from '../../lambda/transport/incoming';
 import { eventually } from '../support/eventually';
 import { startGateway, type TestGateway } from '../support/gateway';
 import { httpTool, uniqueId } from '../support/site';
@@ -161,6 +164,70 @@ test("a stranger's large body is refused unparsed, and a caller's waits for room
   open();
   await Promise.all(running);
   expect(await call(greedy, 'size', lists)).toBe(`${lists.length}`);
+});
+
+test('a caller who stops reading for 30 s is cut off, and its room goes to its next call', async () => {
+  const kit = await toolkit();
+  const timed = jest.spyOn(Socket.prototype, 'setTimeout');
+  const unread = await send(kit, 'large');
+  const socket = await eventually(() => timed.mock.contexts.findLast((each) => each.timeout === 30_000) ?? false);
+  timed.mockRestore();
+  const next = call(kit, 'large');
+  socket.emit('timeout');
+  expect((await next).length).toBe(LARGE.length);
+  await expect(text(unread)).rejects.toThrow('aborted');
+});
+
+test('requests that arrive together share one read of the store', async () => {
+  const kits = [await toolkit(), await toolkit(), await toolkit()];
+  const sockets = kits.map(() => connect(Number(new URL(gateway.url).port), '127.0.0.1'));
+  const ask = (socket: Socket, { id, key }) => {
+    const body = '{"jsonrpc":"2.0","id":1,"method":"tools/list"}';
+    const headers = `host: 127.0.0.1\r\nx-api-key: ${key}\r\ncontent-length: ${body.length}`;
+    socket.write(`POST /mcp/${id} HTTP/1.1\r\n${headers}\r\n\r\n${body}`);
+    return once(socket, 'data');
+  };
+  await Promise.all(sockets.map((socket, at) => ask(socket, kits[at])));
+  gateway.traffic.requests.length = 0;
+  const answers = await Promise.all(sockets.map((socket, at) => ask(socket, kits[at])));
+  for (const socket of sockets) socket.destroy();
+
+  for (const [answer] of answers) expect(`${answer}`).toContain('200 OK');
+  const keysRead = gateway.traffic.requests.flatMap(
+    ({ input }) => input.RequestItems?.[gateway.parts.store.names.keys] ?? [],
+  );
+  expect(keysRead.map(({ Keys }) => Keys.length)).toContain(3);
+});
+
+describe('large payloads count against their caller', () => {
+  const spies = [];
+  const spyOn = (owner, name: string) => spies[spies.push(jest.spyOn(owner, name)) - 1];
+  afterEach(() => {
+    for (const spy of spies.splice(0)) spy.mockRestore();
+  });
+
+  test('a body is parsed inside the turn that is timed for it', async () => {
+    const kit = await toolkit();
+    const order = [];
+    const { charge } = Turns.prototype;
+    const { envelope } = Incoming.prototype;
+    spyOn(Turns.prototype, 'charge').mockImplementation(function (pace, startedAt, isLong) {
+      if (isLong) order.push('charged');
+      charge.call(this, pace, startedAt, isLong);
+    });
+    spyOn(Incoming.prototype, 'envelope').mockImplementation(function () {
+      order.push('parsed');
+      return envelope.call(this);
+    });
+    await call(kit, 'size', { pad: SOME + SOME });
+    expect(order.slice(0, 2)).toEqual(['parsed', 'charged']);
+  });
+
+  test('a body and a result each count once, by their size', async () => {
+    const charged = spyOn(Turns.prototype, 'chargePayload');
+    await call(await toolkit(), 'large', { pad: SOME + SOME });
+    expect(charged.mock.calls.reduce((sum, [, bytes]) => sum + bytes / MiB, 0)).toBeCloseTo(14, 0);
+  });
 });
 
 describe('slow work leaves the event loop, and has the outcome that it would have had there', () => {

@@ -212,3 +212,19 @@ describe('recent reads', () => {
     expect(await flaky.get('keys', { pk, sk: 'a' }, 750)).toBeDefined();
   });
 });
+
+test('an item that is asked for on both sides of a full batch leaving is read once', async () => {
+  const items = numbered(101);
+  await store.putMany('sessions', items);
+  const reads = [];
+  const read = (n: number) => reads.push(store.get('sessions', items[n]));
+  await new Promise<void>((resolve) => {
+    // The loader sends a batch from a tick of its own, which this one is ahead of.
+    process.nextTick(() => {
+      read(100);
+      queueMicrotask(() => resolve(void read(100)));
+    });
+    for (let n = 0; n < 100; n++) read(n);
+  });
+  expect(sortKeys(await Promise.all(reads))).toEqual([...sortKeys(items), '0100']);
+});
