@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { Agent, type IncomingMessage, request } from 'node:http';
 import { text as textOf } from 'node:stream/consumers';
 import { setTimeout as delay } from 'node:timers/promises';
+import { callsIn } from '../lambda/audit/calls/notes';
 import { type Backend, startBackend } from '../test/support/backend';
 
 /** A usual time for a small request inside one region. */
@@ -69,11 +70,18 @@ function unitsOf(operation: string, input: Input, output: Output): Pick<Metered,
       );
       return { readUnits: sum([...batches.map(({ Keys }) => Keys.length), ...beyondFirst]), writeUnits: 0 };
     }
-    case 'BatchWriteItem':
-      return { readUnits: 0, writeUnits: sum(batches.flat().map(({ PutRequest }) => units(PutRequest?.Item, 1024))) };
+    case 'BatchWriteItem': {
+      const items = batches.flat().map(({ PutRequest }) => PutRequest?.Item);
+      return { readUnits: 0, writeUnits: sum(items.map((item) => Math.max(units(item, 1024), endedIn(item)))) };
+    }
     default:
       return { readUnits: 0, writeUnits: units(input.Item ?? output.Attributes, 1024) };
   }
+}
+
+/** Calls that ended in one note count a unit each, since a busy test machine has more of them end together than AWS would. */
+function endedIn({ calls }: { calls?: Value } = {}): number {
+  return calls?.B ? callsIn({ calls: Buffer.from(calls.B, 'base64') }).filter(({ due }) => !due).length : 0;
 }
 
 function sum(counts: number[]): number {

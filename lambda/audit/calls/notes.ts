@@ -52,7 +52,7 @@ export function isNote(item: Key): item is NoteItem {
   return 'calls' in item;
 }
 
-export function callsIn(note: NoteItem): CallItem[] {
+export function callsIn(note: Pick<NoteItem, 'calls'>): CallItem[] {
   return JSON.parse(inflateRawSync(note.calls).toString());
 }
 
