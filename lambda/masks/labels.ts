@@ -4,6 +4,8 @@ import { type Finding, isIdentifierName } from '../core/detectors';
 /** `name=`, `name: `, `"name": ` with its quotes escaped or not, `<name>`, and `--name `. */
 const LABEL =
   /(?<![\w-])([\w-]{2,80})(?:\]?\\{0,7}["']?\]? {0,8}(?:=>|[:=])[ \t]{0,8}|(?<=<[\w:-]{2,80})>|(?<=--[\w-]{2,78}) (?!-))/g;
+/** Every label has one, and it is much quicker to look for. */
+const LABEL_SIGN = /[:=>]|--/;
 const OPENING_QUOTE = /\\{0,7}["']/y;
 const WORD = /(?:(?:bearer|basic|token) +)?[^\s&"<]+/iy;
 const REST_OF_LINE = /.+/y;
@@ -15,6 +17,7 @@ export function findLabelled(
   isHidden: (name: string) => unknown,
 ): { values: Finding[]; identifiers: Set<number> } {
   const [values, identifiers]: [Finding[], Set<number>] = [[], new Set()];
+  if (!LABEL_SIGN.test(text)) return { values, identifiers };
   LABEL.lastIndex = 0;
   for (let label = LABEL.exec(text); label; label = LABEL.exec(text)) {
     const [name, at] = [label[1] as string, LABEL.lastIndex];

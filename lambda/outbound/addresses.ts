@@ -1,5 +1,6 @@
 /** Which IP addresses a connection may go to. */
 import ipaddr from 'ipaddr.js';
+import { LRUCache } from 'lru-cache';
 
 export type AddressRule = (address: string) => boolean;
 
@@ -7,13 +8,23 @@ const GLOBAL_IPV6 = ipaddr.parseCIDR('2000::/3');
 /** The instance metadata service's and its neighbours' IPv6 addresses, which lie in the private range. */
 const AWS_LOCAL_IPV6 = ipaddr.parseCIDR('fd00:ec2::/32');
 
+/** A backend that is named by its address has it judged at every call. */
+const kinds = new LRUCache<string, 'public' | 'loopback' | 'other'>({
+  max: 256,
+  memoMethod(address) {
+    const parsed = ipaddr.process(address);
+    const range = parsed.range();
+    if (range === 'loopback') return range;
+    return range === 'unicast' && (parsed.kind() === 'ipv4' || parsed.match(GLOBAL_IPV6)) ? 'public' : 'other';
+  },
+});
+
 export function isPublicAddress(address: string): boolean {
-  const parsed = ipaddr.process(address);
-  return parsed.range() === 'unicast' && (parsed.kind() === 'ipv4' || parsed.match(GLOBAL_IPV6));
+  return kinds.memo(address) === 'public';
 }
 
 export function isLoopbackAddress(address: string): boolean {
-  return ipaddr.process(address).range() === 'loopback';
+  return kinds.memo(address) === 'loopback';
 }
 
 /**

@@ -7,6 +7,7 @@ export function essenceOf(contentType = ''): string {
 }
 
 export function charsetOf(contentType = ''): string | undefined {
+  if (!contentType.includes(';')) return undefined;
   return Array.from(contentType.matchAll(QUOTED_OR_CHARSET), (match) => match[1]).find(Boolean);
 }
 

@@ -1,6 +1,7 @@
 import { timingSafeEqual } from 'node:crypto';
 import { GatewayError } from '../../core/errors';
 import { type JsonObject, parseJson } from '../../core/json';
+import { onceEach } from '../../core/once';
 import type { Platform } from '../../store/platform';
 import type { KeyCredential } from '../access';
 import type { Principal } from '../principal';
@@ -22,7 +23,14 @@ export async function verifyKey(
   if (status === 'expired') throw new GatewayError('unauthorized', 'The API key has expired');
   if (secretEnds <= now) throw new GatewayError('unauthorized', 'The API key has been rotated: use the new one');
 
-  const id = keyCallerId(keyId);
+  return secretEnds === Infinity ? withPresentSecret(key) : principalOf(key, secretEnds);
+}
+
+/** Requests that share one read of a key share this too. */
+const withPresentSecret = onceEach((key: KeyItem) => principalOf(key, Infinity));
+
+function principalOf(key: KeyItem, secretEnds: number): Principal {
+  const id = keyCallerId(key.pk);
   const expiresAt = Math.min(secretEnds, key.expiresAt ?? Infinity);
   return {
     caller: {

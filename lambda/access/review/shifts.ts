@@ -29,7 +29,7 @@ export interface Consequences {
 
 interface Affected {
   readonly subject: Subject;
-  readonly held: Pair<StoredRole[]>;
+  readonly held: Pair<readonly StoredRole[]>;
   /** By the digest of each toolkit's shifts, which callers who fare the same share. */
   readonly found: Map<string, Shifts>;
 }

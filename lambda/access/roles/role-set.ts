@@ -1,5 +1,6 @@
 /** All the roles at one moment, and which of them a caller holds. */
 import { matchesGlob } from '../../core/glob';
+import { onceEach } from '../../core/once';
 import { iamMember } from '../iam-names';
 import { EVERYONE, type RoleGrant, type StoredRole } from './role';
 
@@ -11,12 +12,15 @@ export interface Identity {
   readonly roles: readonly RoleGrant[];
 }
 
+const NOBODY: Identity = { members: [], roles: [] };
+
 export class RoleSet {
   static readonly EMPTY = new RoleSet([]);
 
   private readonly byId: ReadonlyMap<string, StoredRole>;
   private readonly byMember = new Map<string, string[]>();
   private readonly iamGlobs: readonly string[];
+  private readonly held = onceEach((identity: Identity) => this.findHeld(identity));
 
   /** @param all In the order of their ids. */
   constructor(readonly all: readonly StoredRole[]) {
@@ -42,7 +46,11 @@ export class RoleSet {
   }
 
   /** In the order of their ids. Without an identity, those that bind an anonymous caller. */
-  heldBy({ members: given, roles }: Identity = { members: [], roles: [] }): StoredRole[] {
+  heldBy(identity = NOBODY): readonly StoredRole[] {
+    return this.held(identity);
+  }
+
+  private findHeld({ members: given, roles }: Identity): StoredRole[] {
     const members = given.map(canonicalMember);
     const globs = members
       .filter((member) => member.startsWith('iam:'))

@@ -21,5 +21,6 @@ export function* tokensOf(text: string): Generator<Token> {
 }
 
 export function stringOf({ text, unclosed }: Token): string {
-  return JSON.parse(unclosed ? `${text}"` : text);
+  const whole = unclosed ? `${text}"` : text;
+  return whole.includes('\\') ? JSON.parse(whole) : whole.slice(1, -1);
 }

@@ -89,7 +89,7 @@ function maskJson(text: string, options: Options): { text: string; read?: number
     const name = typeof inside?.key === 'string' ? inside.key : (inside?.name ?? '');
     const isCut = open && (token.unclosed ? text.length - token.end <= PART_OF_ESCAPE : token.end === text.length);
 
-    if (/\s/.test(first)) {
+    if (first.trim() === '') {
       masked += token.text;
     } else if (first === ':') {
       if (valueIsDue || typeof inside?.key !== 'string') return settled;
@@ -118,7 +118,7 @@ function maskJson(text: string, options: Options): { text: string; read?: number
       const isNamed = typeof inside?.key === 'string' && announcesSecret(inside.key, inside.siblingName);
       valueIsDue = false;
 
-      if (/^[tfn]/.test(first)) {
+      if ('tfn'.includes(first)) {
         masked += token.text;
       } else if (marks.secret || isNamed) {
         masked += `"${MASK}"`;

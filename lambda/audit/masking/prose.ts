@@ -25,9 +25,11 @@ export interface ProseOptions {
 }
 
 export function maskProse(text: string, { open, known = [], name = '' }: ProseOptions = {}): string {
+  const isPlain = PLAIN_WORD.test(text);
+  if (isPlain && !open && known.length === 0) return text;
   const repeats = known.filter((secret) => text.length >= Math.min(secret.length, DETECTION_LENGTH));
   const findings = [
-    ...(PLAIN_WORD.test(text) ? [] : [...findByNameOrShape(text, name), ...findStumps(text, known)]),
+    ...(isPlain ? [] : [...findByNameOrShape(text, name), ...findStumps(text, known)]),
     ...repeats.flatMap((secret) => findRepeats(text, secret)),
   ].sort((a, b) => a.start - b.start);
 
