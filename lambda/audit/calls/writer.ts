@@ -10,14 +10,13 @@ import type { Metrics } from '../metrics';
 import { timeOf } from '../record-id';
 import { retentionMs } from '../retention';
 import type { ActivityItem, CallItem } from './layout';
-import { noteGroups } from './notes';
+import { MAX_NOTED, noteGroups } from './notes';
 import { type PersonalItem, toPersonalItem } from './personal';
 import { type Placed, Placer } from './placer';
 import { type Progress, type RecordFacts, toCallItem, toCallRecord } from './record';
 import type { RunningCall } from './under-way';
 
 const MAX_BACKLOG = 200;
-const FULL_BATCH = 25;
 const LINGER_MS = 15;
 const NOT_COMPLETED = {
   ConditionExpression: 'attribute_not_exists(pk) OR attribute_exists(#due)',
@@ -119,7 +118,7 @@ export class CallWriter {
         this.writing = this.writeCompleted(this.queue.splice(0));
         await this.writing;
         // Only a process whose calls overlap gets here with more to write, and there the next few are worth a wait.
-        if (this.queue.length > 0 && this.queue.length < FULL_BATCH) await delay(LINGER_MS);
+        if (this.queue.length > 0 && this.queue.length < MAX_NOTED) await delay(LINGER_MS);
       }
     } finally {
       this.draining = false;
