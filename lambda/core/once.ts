@@ -11,11 +11,11 @@ export function once<T>(load: () => Promise<T>): () => Promise<T> {
 }
 
 /** Works `make` out once for each object, which must never change, and keeps the answer for as long as that lives. */
-export function onceEach<From extends object, T extends object>(make: (from: From) => T): (from: From) => T {
+export function onceEach<From extends object, T>(make: (from: From) => T): (from: From) => T {
   const answers = new WeakMap<From, T>();
   return (from) => {
     let answer = answers.get(from);
-    if (!answer) {
+    if (answer === undefined) {
       answer = make(from);
       answers.set(from, answer);
     }

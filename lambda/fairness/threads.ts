@@ -8,7 +8,10 @@ import type { JobName } from '../core/share';
 import { type Parcel, pack } from './parcel';
 
 const THREADS = 2;
-/** A result at the limits needs most of this. Past it the thread ends, and the process goes on. A heap size among Node's own arguments outranks it. */
+/**
+ * A result at the limits needs most of this. Past it the thread ends, and the process goes on. A heap size among Node's
+ * own arguments outranks it.
+ */
 const HEAP_MB = 512;
 const IDLE_MS = 30_000;
 

@@ -3,6 +3,7 @@
 import type { Scope } from '../calls/scope';
 import { stringifyJson } from '../core/json';
 import { FRESH_MS } from '../core/limits';
+import { onceEach } from '../core/once';
 import type { ClientProfile } from '../mcp/client';
 import { UNNAMED_REVISION } from '../mcp/revisions';
 import type { RpcRequest } from '../mcp/rpc';
@@ -21,6 +22,8 @@ import { checkArgumentHeaders, checkStandardHeaders } from './mirrored-headers';
 import { receive } from './receive';
 import { respond } from './respond';
 import { checkProposedRevision, namedRevision, statelessClient } from './stateless';
+
+const negotiated = onceEach(profileOf);
 
 export async function streamablePost(gateway: Gateway, incoming: Incoming): Promise<void> {
   const target = incoming.target('/mcp');
@@ -67,7 +70,7 @@ export async function streamableDelete(gateway: Gateway, incoming: Incoming): Pr
 /** What was negotiated outranks the header, which some clients fill with their own newest revision. */
 function handshakeClient(incoming: Incoming, session: Session | undefined): ClientProfile {
   const revision = namedRevision(incoming) ?? UNNAMED_REVISION;
-  return (session && profileOf(session)) ?? { revision, capabilities: {} };
+  return (session && negotiated(session)) ?? { revision, capabilities: {} };
 }
 
 async function initialize(
