@@ -22,7 +22,7 @@ export interface Tenant extends Pace {
 
 export class Commons {
   readonly turns = new Turns();
-  readonly threads = new Threads();
+  readonly threads: Threads;
   /** By caller, toolkit and process. Each level, overdrawn by one result, still leaves room in the next. */
   readonly results: Ledger;
   /** Likewise, for answers that may come whole and at the limit. Few do, so these are promises more than bytes. */
@@ -45,6 +45,7 @@ export class Commons {
   });
 
   constructor(private readonly host: HostAbilities) {
+    this.threads = new Threads(host.memoryBytes * 0.8);
     const parts = (...divisors: number[]): Ledger =>
       new Ledger(
         divisors.map((each) => host.memoryBytes / each),

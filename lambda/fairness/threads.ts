@@ -2,17 +2,16 @@
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as delay } from 'node:timers/promises';
 import { Worker } from 'node:worker_threads';
 import { type ErrorCode, GatewayError } from '../core/errors';
 import type { JobName } from '../core/share';
 import { type Parcel, pack } from './parcel';
 
 const THREADS = 2;
-/**
- * A result at the limits needs most of this. Past it the thread ends, and the process goes on. A heap size among Node's
- * own arguments outranks it.
- */
+/** A result at the limits needs most of this. Past it the thread ends, and the process goes on. */
 const HEAP_MB = 512;
+const WATCH_MS = 50;
 const IDLE_MS = 30_000;
 
 export interface Order {
@@ -40,7 +39,16 @@ export class Threads {
   private readonly queues = new Map<object, Job[]>();
   private readonly served = new Set<object>();
   private readonly idle = new Map<Worker, NodeJS.Timeout>();
+  private readonly ceiling: number;
   private isClosed = false;
+
+  /**
+   * @param roomBytes How far the process may grow before its running jobs are ended. `HEAP_MB` isn't enough, since
+   * a heap size among Node's own arguments outranks it, and Lambda passes one.
+   */
+  constructor(roomBytes: number) {
+    this.ceiling = process.memoryUsage.rss() + roomBytes;
+  }
 
   run(caller: object, name: JobName, args: unknown[], turn: Job['turn']): Promise<Parcel<unknown>> {
     return new Promise((resolve, reject) => {
@@ -80,7 +88,7 @@ export class Threads {
     clearTimeout(this.idle.get(worker));
     this.idle.delete(worker);
     worker.ref();
-    const report = await ask(worker, order).catch((cause) => {
+    const report = await ask(worker, order, this.ceiling).catch((cause) => {
       void worker.terminate();
       const message = 'The gateway failed to check this call or its answer. The backend may still have acted on it.';
       throw new GatewayError('internal', message, { cause });
@@ -108,17 +116,22 @@ export class Threads {
   }
 }
 
-async function ask(worker: Worker, order: Order): Promise<Report> {
+async function ask(worker: Worker, order: Order, ceiling: number): Promise<Report> {
   const answered = new AbortController();
   const { signal } = answered;
   worker.postMessage(order);
   const failures = ['exit', 'messageerror'].map(async (event) => {
     throw new Error(`A worker thread gave no answer (${event} ${await once(worker, event, { signal })})`);
   });
-  const [report] = await Promise.race([once(worker, 'message', { signal }), ...failures]).finally(() =>
-    answered.abort(),
-  );
+  const outcomes = [once(worker, 'message', { signal }), ...failures, failAbove(ceiling, signal)];
+  const [report] = await Promise.race(outcomes).finally(() => answered.abort());
   return report;
+}
+
+async function failAbove(ceiling: number, signal: AbortSignal): Promise<never> {
+  do await delay(WATCH_MS, undefined, { signal });
+  while (process.memoryUsage.rss() <= ceiling);
+  throw new Error('A worker thread was ended, since the process is nearly out of memory');
 }
 
 /** A build has the thread's code beside this. Only the sources need tsx. */

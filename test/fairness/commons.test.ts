@@ -133,7 +133,7 @@ describe('turns', () => {
 });
 
 test('a thread that dies, at work or idle, costs at most its own job', async () => {
-  const threads = new Threads();
+  const threads = new Threads(Infinity);
   const posted = jest.spyOn(Worker.prototype, 'postMessage');
   const run = () => threads.run({}, 'maskTexts', [['email'], 900, ['a']], async () => {});
   const last = () => posted.mock.contexts.at(-1) as Worker;
@@ -148,6 +148,18 @@ test('a thread that dies, at work or idle, costs at most its own job', async () 
   threads.close();
   expect((await run()).value).toMatchObject({ shown: ['a'] });
   expect(last()).not.toBe(idle);
+}, 60_000);
+
+test('a job is ended when its process is nearly out of memory, and the next runs once there is room', async () => {
+  const threads = new Threads(2 ** 30);
+  const run = (text: string) =>
+    threads.run({}, 'findFaults', [{ type: 'string', pattern: '^(a+)+$' }, text], async () => {});
+  const rss = jest.spyOn(process.memoryUsage, 'rss').mockReturnValue(2 ** 40);
+  const failure = await run(`${'a'.repeat(40)}!`).catch((error) => error);
+  rss.mockRestore();
+  expect(failure.cause.message).toContain('nearly out of memory');
+  expect((await run('a')).value).toEqual([]);
+  threads.close();
 }, 60_000);
 
 describe('a reply that is written in turns', () => {
