@@ -16,6 +16,12 @@ export interface Flooded {
   readonly bytes: number;
 }
 
+/** A call that fails is answered too, in a few bytes, and would trouble nobody. */
+export function bytesOf({ answered, bytes }: Flooded): number {
+  if (bytes <= answered * 2 ** 20) throw new Error('The large results did not get through');
+  return bytes;
+}
+
 export interface Flooder {
   /** At `/N` it answers N KiB of JSON rows. */
   readonly backendUrl: string;

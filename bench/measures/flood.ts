@@ -3,7 +3,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { httpTool } from '../../test/support/site';
 import { echoCall, type HttpRequest, post, send } from '../calls';
 import { atMost, type Figure, round, timed } from '../figures';
-import { startFlooder } from '../flooder';
+import { bytesOf, startFlooder } from '../flooder';
 import { HIGH_LIMIT, type Rig } from '../rig';
 
 const CALLS_A_SECOND = 100;
@@ -56,21 +56,20 @@ export async function measureFlood(rig: Rig, roundSeconds = 6): Promise<Figure[]
   // Code that is loaded once is no part of a flood.
   const rows = await send(url, large.requests[0] as HttpRequest);
   if (!rows.body.endsWith('{}]"}]}}')) throw new Error(`The rows did not arrive whole: ${rows.body.slice(-200)}`);
+  const structured = await send(url, parsed.requests[0] as HttpRequest);
+  if (!JSON.parse(structured.body).result?.structuredContent) throw new Error('The rows were not parsed');
   const [alone, besideLarge, besideSlow]: [number[], number[], number[]] = [[], [], []];
-  let [bytes, answered, floodMs] = [0, 0, 0];
+  let [bytes, floodMs] = [0, 0];
   await sample([]);
   for (let round = 0; round < ROUNDS; round++) {
     await sample(alone);
     floodMs += await timed(async () => {
-      const flooded = await flooder.during(large, () => sample(besideLarge));
-      bytes += flooded.bytes;
-      answered += flooded.answered;
+      bytes += bytesOf(await flooder.during(large, () => sample(besideLarge)));
     });
     await flooder.during(slow, () => sample(besideSlow));
   }
   const besideParsed: number[] = [];
-  for (let round = 0; round < ROUNDS; round++) await flooder.during(parsed, () => sample(besideParsed));
-  if (bytes < answered * 2 ** 20) throw new Error("The flood's results were not large");
+  for (let round = 0; round < ROUNDS; round++) bytesOf(await flooder.during(parsed, () => sample(besideParsed)));
 
   return [
     { name: "A caller's 99th percentile, alone", value: `${round(p99(alone))} ms` },

@@ -4,7 +4,7 @@ import { WEB_FUNCTION } from '../../lambda/core/host';
 import { httpTool } from '../../test/support/site';
 import { type Caller, echoCall, post, send } from '../calls';
 import { atMost, type Figure, round } from '../figures';
-import { startFlooder } from '../flooder';
+import { bytesOf, startFlooder } from '../flooder';
 import { HIGH_LIMIT, type Rig } from '../rig';
 
 const CALLERS = 10;
@@ -65,6 +65,10 @@ async function soak(
     ]);
 
   const web = await rig.web();
+  for (const caller of callers.slice(0, treatments.length)) {
+    const { body } = await send(web.url, post(caller, 'tools/call', { name: 'rows1024' }));
+    if (body.length < 2 ** 20) throw new Error(`A treated result did not get through: ${body.slice(0, 200)}`);
+  }
   const peaks: number[] = [];
   let calls = 0;
   async function keepCalling(_: unknown, place: number): Promise<void> {
@@ -79,12 +83,11 @@ async function soak(
       peaks.push((await web.used()).peakBytes / 2 ** 20);
     }
   }
-  const { answered, shed, bytes } = await flooder.during({ origin: web.url, requests }, async () => {
+  const flooded = await flooder.during({ origin: web.url, requests }, async () => {
     await Promise.all([watch(), ...Array.from({ length: WEB_FUNCTION.maxRequests - requests.length }, keepCalling)]);
   });
 
-  // A call that timed out is answered too, in a few bytes.
-  if (bytes < answered * 2 ** 20) throw new Error('The large results did not get through');
   web.close();
-  return { peaks, counts: `${round(calls)} small; ${answered} of ${round(bytes / 2 ** 30)} GiB; ${shed} shed` };
+  const large = `${flooded.answered} of ${round(bytesOf(flooded) / 2 ** 30)} GiB`;
+  return { peaks, counts: `${round(calls)} small; ${large}; ${flooded.shed} shed` };
 }

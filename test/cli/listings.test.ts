@@ -23,7 +23,7 @@ test('a listing that is cut short says so on standard error, and a whole one say
   expect(JSON.parse(stdout)).toHaveLength(50);
   expect(stderr).toBe('Only the first 50 are shown. Raise --limit to see more.\n');
   for (const [command, all] of Object.entries({ calls: 51, changes: 3, 'toolkit revisions': 3 })) {
-    expect((await cli.attempt(`${command} ${kit.id} --limit ${all - 1}`)).stderr).toContain(`newest ${all - 1} are`);
+    expect((await cli.attempt(`${command} ${kit.id} --limit ${all - 1}`)).stderr).toContain(`first ${all - 1} are`);
     expect(await cli.attempt(`${command} ${kit.id} --limit ${all}`)).toMatchObject({ code: 0, stderr: '' });
   }
 });
