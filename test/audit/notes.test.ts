@@ -144,8 +144,9 @@ test('pages, in one toolkit or across all, hold each call once and in order, als
 }, 30_000);
 
 test('calls that end together are each found once, whatever their toolkit, age and hour', async () => {
-  const call = fc.record({ gapMs: fc.nat(150), toolkit: fc.nat(1) });
-  const property = fc.asyncProperty(fc.array(call, { minLength: 10, maxLength: 14 }), async (calls) => {
+  const burst = fc.record({ gapMs: fc.nat(150), toolkit: fc.nat(1), size: fc.constantFrom(1, 8) });
+  const property = fc.asyncProperty(fc.array(burst, { minLength: 10, maxLength: 14 }), async (bursts) => {
+    const calls = bursts.flatMap((each) => [each, ...Array(each.size - 1).fill({ ...each, gapMs: 0 })]);
     const { start, pass } = startProcess();
     platform.clock.freeze(hourOf(platform.clock.now()) + 2 * HOUR_MS - 400);
     const since = platform.clock.now();
@@ -162,7 +163,7 @@ test('calls that end together are each found once, whatever their toolkit, age a
       const found = [];
       let cursor: string;
       do {
-        const page = await findCalls(platform, { limit: 3, since, cursor }, toolkits[scope]?.incarnation);
+        const page = await findCalls(platform, { limit: 11, since, cursor }, toolkits[scope]?.incarnation);
         found.push(...page.items.map((each) => each.result_text));
         cursor = page.next_cursor ?? undefined;
       } while (cursor);
@@ -177,9 +178,24 @@ test("a call whose record was begun is completed in that record's place, though 
   const { start, pass, records } = startProcess();
   const slow = start(0);
   await pass(250);
-  await Promise.all([slow, start(1), start(2)].map((call) => call.end()));
+  const quick = [1, 2, 3, 4, 5, 6, 7, 8];
+  await Promise.all([slow, ...quick.map((n) => start(n))].map((call) => call.end()));
   await pass(0);
-  expect((await records()).map((each) => each.result_text)).toEqual(['done 2', 'done 1', 'done 0']);
+  expect((await records()).map((each) => each.result_text)).toEqual([0, ...quick].map((n) => `done ${n}`).reverse());
+});
+
+test.each([
+  [7, false],
+  [8, true],
+])('%i calls that end together give a search across toolkits notes to ask for: %s', async (count, hasNotes) => {
+  const { start, pass } = startProcess();
+  platform.clock.freeze(hourOf(platform.clock.now()) + 2 * HOUR_MS);
+  const since = platform.clock.now();
+  await Promise.all(Array.from({ length: count }, (_, n) => start(n).end()));
+  await pass(0);
+  const searcher = platform.another();
+  expect((await findCalls(searcher, { limit: 10, since })).items).toHaveLength(count);
+  expect(JSON.stringify(searcher.traffic.requests).includes('+#')).toBe(hasNotes);
 });
 
 test('calls that overlap share a line of metrics, for ten seconds or until the last has ended', async () => {

@@ -22,15 +22,15 @@ export function isInSpan(from: number, id: string): boolean {
 }
 
 /** Sorts records into as few notes as can hold them. */
-export function noteGroups(records: readonly CallItem[]): [CallItem, ...CallItem[]][] {
-  const groups: [CallItem, ...CallItem[]][] = [];
+export function noteGroups(records: readonly CallItem[]): CallItem[][] {
+  const groups: CallItem[][] = [];
   const open = new Map<string, CallItem[]>();
   for (const record of records.toSorted((a, b) => (a.sk < b.sk ? -1 : 1))) {
     const group = open.get(incarnationOf(record));
     if (group?.[0] && group.length < MAX_NOTED && isInSpan(timeOf(group[0].sk), record.sk)) {
       group.push(record);
     } else {
-      const opened: [CallItem] = [record];
+      const opened = [record];
       groups.push(opened);
       open.set(incarnationOf(record), opened);
     }

@@ -18,6 +18,8 @@ import type { RunningCall } from './under-way';
 
 const MAX_BACKLOG = 200;
 const LINGER_MS = 15;
+/** Fewer would save little, and a toolkit's notes are one more partition for each search across toolkits to ask. */
+const LEAST_SHARED = 8;
 const NOT_COMPLETED = {
   ConditionExpression: 'attribute_not_exists(pk) OR attribute_exists(#due)',
   ExpressionAttributeNames: { '#due': 'due' },
@@ -130,8 +132,8 @@ export class CallWriter {
     const { placer } = this;
     const placed = [
       ...ended.filter(({ mayShare }) => !mayShare).map(({ item }) => placer.alone(item)),
-      ...noteGroups(ended.filter(({ mayShare }) => mayShare).map(({ item }) => item)).map((items) =>
-        items.length > 1 ? placer.together(items) : placer.alone(items[0]),
+      ...noteGroups(ended.filter(({ mayShare }) => mayShare).map(({ item }) => item)).flatMap((items) =>
+        items.length >= LEAST_SHARED ? placer.together(items) : items.map((item) => placer.alone(item)),
       ),
     ];
     const items = [...placed.map(({ item }) => item), ...ended.flatMap(({ personal }) => personal ?? [])];
