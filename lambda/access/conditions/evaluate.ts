@@ -28,17 +28,43 @@ const OUT_OF_TIME = { failure: `it took more than the ${ROLE_LIMITS.conditionMs}
 const compiled = new LRUCache<string, Compiled>({ max: 1_000, memoMethod: compile });
 const toTimestamp = plan(ENVIRONMENT, parse('timestamp(text)'));
 
+/** Most conditions read only one of these, so each is converted when it is first read. */
+class Variables {
+  readonly #facts: Facts;
+  readonly #now: number;
+  readonly #converted: Partial<Record<keyof Facts, CelInput>> = {};
+
+  constructor(facts: Facts, now: number) {
+    this.#facts = facts;
+    this.#now = now;
+  }
+
+  get args(): CelInput {
+    return this.#read('args');
+  }
+
+  get caller(): CelInput {
+    return this.#read('caller');
+  }
+
+  get tool(): CelInput {
+    return this.#read('tool');
+  }
+
+  get now(): CelInput {
+    return toTimestamp({ text: new Date(this.#now).toISOString() }) as CelInput;
+  }
+
+  #read(name: keyof Facts): CelInput {
+    this.#converted[name] ??= celValue(this.#facts[name]);
+    return this.#converted[name];
+  }
+}
+
 /** All the conditions that it is asked share one limit of time. */
-export function evaluator({ args, caller, tool }: Facts, now: number): (when: string) => Answer {
-  const variables = {
-    args: celValue(args),
-    caller: celValue(caller),
-    tool: celValue(tool),
-    get now(): CelInput {
-      return toTimestamp({ text: new Date(now).toISOString() }) as CelInput;
-    },
-  };
-  const isSmall = isSmallerThan(args, SMALL_ARGUMENTS);
+export function evaluator(facts: Facts, now: number): (when: string) => Answer {
+  const variables = new Variables(facts, now) as object as Record<string, CelInput>;
+  const isSmall = isSmallerThan(facts.args, SMALL_ARGUMENTS);
   let leftMs: number = ROLE_LIMITS.conditionMs;
 
   return (when) => {
