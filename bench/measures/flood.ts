@@ -54,10 +54,10 @@ export async function measureFlood(rig: Rig, roundSeconds = 6): Promise<Figure[]
   const { body } = await send(url, slow.requests[0] as HttpRequest);
   if (!body.includes('took too long')) throw new Error(`The pattern did not run away: ${body}`);
   // Code that is loaded once is no part of a flood.
-  const rows = await send(url, large.requests[0] as HttpRequest);
-  if (!rows.body.endsWith('{}]"}]}}')) throw new Error(`The rows did not arrive whole: ${rows.body.slice(-200)}`);
-  const structured = await send(url, parsed.requests[0] as HttpRequest);
-  if (!JSON.parse(structured.body).result?.structuredContent) throw new Error('The rows were not parsed');
+  for (const { requests } of [large, parsed]) {
+    const rows = await send(url, requests[0] as HttpRequest);
+    if (!rows.body.endsWith('{}]"}]}}')) throw new Error(`The rows did not arrive whole: ${rows.body.slice(-200)}`);
+  }
   const [alone, besideLarge, besideSlow]: [number[], number[], number[]] = [[], [], []];
   let [bytes, floodMs] = [0, 0];
   await sample([]);
