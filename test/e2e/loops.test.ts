@@ -20,8 +20,11 @@ beforeAll(async () => {
 afterAll(() => target.close());
 
 /** Open to all, so that a tool needs no key to come back in. */
-const publish = (id: string, tools: object[], ...targets: string[]) =>
-  target.toolkit({ id, tools }, { public: true, allowed_targets: [target.mcpUrl, ...targets] });
+function publish(id: string, tools: object[], ...targets: string[]) {
+  // In the rehearsal, later files' callers would get it too.
+  target.own({ close: () => target.admin.patch(api`/toolkits/${id}`, { status: 'disabled' }) });
+  return target.toolkit({ id, tools }, { public: true, allowed_targets: [target.mcpUrl, ...targets] });
+}
 const bridged = (url: string) => httpTool('tool', url, { endpoint_type: 'mcp-bridge', ...RETRIED });
 const mcp = (id: string) => `${target.mcpUrl}/mcp/${id}`;
 

@@ -1,5 +1,7 @@
 /** `/mcp` and `/sse` with no toolkit, and `?discovery=search`, through the official clients. */
+import { setTimeout as delay } from 'node:timers/promises';
 import { api } from '../../lambda/admin-client/client';
+import { FRESH_MS } from '../../lambda/core/limits';
 import { APP_HOST, startApp } from '../fixtures/mcp/app';
 import { importUpstream } from '../fixtures/mcp/callers';
 import { NOTE, startUpstream } from '../fixtures/mcp/upstream';
@@ -76,6 +78,8 @@ describe.each(TRANSPORTS)('over %s', (transport) => {
   test('?discovery=search finds and runs what the caller may use, on each form of URL', async () => {
     const [a, b] = [await publish(uniqueId('a')), await publish(uniqueId('b'), { discovery: 'search' })];
     const { key } = await holderOf({ allow: [{ toolkit: a }, { toolkit: b, read_only: true }] });
+    // A search is a call, and another process may serve it from a list of toolkits that is this old.
+    await delay(FRESH_MS);
     const prefixed = [`${a}__get_order`, `${a}__refund`, `${b}__get_order`];
     for (const [named, names, hidden] of [
       ['', prefixed, `${b}__refund`],
