@@ -1,20 +1,17 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Log } from './log';
+import { sharedRound } from './round';
 
 /** Work that a reply doesn't wait for. Lambda freezes what its handler doesn't await, so handlers await `settle()`. */
 export class Background {
   private readonly running = new Set<Promise<unknown>>();
-  /** One for all the tasks of a turn, since a busy process defers two for each call. */
-  private turn?: Promise<void>;
+  /** One for all the tasks of a round, since a busy process defers two for each call. */
+  private readonly endOfRound = sharedRound();
 
   constructor(private readonly log: Log) {}
 
   /** Starts `task` once the reply that is being written has gone. A failure is logged. */
   defer(task: () => Promise<unknown>): void {
-    this.turn ??= nextTurn().then(() => {
-      this.turn = undefined;
-    });
-    const done: Promise<unknown> = this.turn
+    const done: Promise<unknown> = this.endOfRound()
       .then(task)
       .catch((err) => this.log.error({ err }, 'Background work failed'))
       .finally(() => this.running.delete(done));

@@ -2,12 +2,13 @@
 import { isIP } from 'node:net';
 import { GatewayError } from '../core/errors';
 import { quote } from '../core/names';
+import { onceEach } from '../core/once';
 import type { NetworkSettings, Settings } from '../core/settings';
 import { hostOf, isLoopbackAddress, isPublicAddress } from './addresses';
 import type { ConnectionConfig } from './config';
 import { signInTargets } from './sign-in/table';
 import type { TargetPolicy } from './target-policy';
-import { hostnameOf, matchesNamed, matchesOrigin, type OriginPattern, parseOrigin, portOf } from './targets';
+import { hostnameOf, matchesNamed, matchesOrigin, parseOrigin, portOf } from './targets';
 
 export type Rules = Pick<Settings, 'defaultTargets' | 'networks' | 'outboundRoleArn'>;
 
@@ -17,7 +18,7 @@ export type { TargetPolicy };
 export type Reach = 'public' | 'unchecked' | NetworkSettings;
 
 const PUBLIC_HTTPS = ['https://*'];
-const parsedOrigins = new WeakMap<readonly string[], OriginPattern[]>();
+const originsIn = onceEach((entries: readonly string[]) => entries.flatMap((entry) => parseOrigin(entry) ?? []));
 
 /** Undefined if anything goes. */
 function entriesOf(rules: Rules, policy: TargetPolicy): readonly string[] | undefined {
@@ -42,9 +43,7 @@ export function permitUrl(rules: Rules, policy: TargetPolicy, url: URL, { networ
 
   const entries = entriesOf(rules, policy);
   if (!entries) return 'unchecked';
-  const origins = parsedOrigins.get(entries) ?? entries.flatMap((entry) => parseOrigin(entry) ?? []);
-  parsedOrigins.set(entries, origins);
-  const matching = origins.filter((origin) => matchesOrigin(origin, url));
+  const matching = originsIn(entries).filter((origin) => matchesOrigin(origin, url));
   if (matching.length === 0 && !(hostKinds.length > 0 && url.protocol === 'https:')) refuse(url.origin);
 
   const host = hostOf(url);

@@ -1,11 +1,11 @@
 /** HTTP's side of serving many callers at once: shedding requests, and reading and writing large bodies in turns. */
 
 import { Readable } from 'node:stream';
-import { setImmediate as endOfRound } from 'node:timers/promises';
 import type { Scope } from '../calls/scope';
 import { GatewayError } from '../core/errors';
 import { FRESH_MS, LIMITS } from '../core/limits';
 import { NODE_BYTES, stopCollecting } from '../core/memory';
+import { sharedRound } from '../core/round';
 import { inTurns, SMALL_BYTES, shares } from '../core/share';
 import { slicesOf } from '../core/slices-of';
 import { Commons, type Tenant } from '../fairness/commons';
@@ -32,7 +32,6 @@ type Party = Pick<Scope, 'caller' | 'toolkits'>;
 
 export class SharedProcess implements Seating {
   private readonly commons: Commons;
-  private round?: Promise<void>;
 
   constructor(private readonly gateway: Gateway) {
     this.commons = new Commons(gateway.settings.host);
@@ -44,12 +43,7 @@ export class SharedProcess implements Seating {
    * Has the requests that arrive in one round of the event loop go on side by side. They then share their reads of the
    * store, and run each step while its code is in the processor's caches, which saves a busy process a fifth of its time.
    */
-  abreast(): Promise<void> {
-    this.round ??= endOfRound().then(() => {
-      this.round = undefined;
-    });
-    return this.round;
-  }
+  readonly abreast = sharedRound();
 
   seat(incoming: Incoming, clearance: Scope, requests: readonly RpcRequest[]): Seat {
     const { commons } = this;
